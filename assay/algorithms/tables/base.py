@@ -1,0 +1,125 @@
+"""What a classification or regression algorithm is given, and what it must supply."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import has_fit_parameter
+
+from assay.algorithms.base import Algorithm, Params
+from assay.arrays import Array, Floats
+from assay.config import Config
+from assay.data.encoding import Encoding, Feature
+from assay.exhibits import Exhibit
+
+CLASSIFICATION = ("classification",)
+REGRESSION = ("regression",)
+BOTH = CLASSIFICATION + REGRESSION
+
+
+@dataclass(frozen=True)
+class Shape:
+    rows: int
+    """Training rows in a fold."""
+    numbers: int
+    """Numeric inputs, counting the parts of dates and texts."""
+    categories: int
+    width: int
+    """Inputs once categories are one-hot."""
+    classes: int
+    """Zero for regression."""
+    lowest: float = 0.0
+    """The smallest target."""
+    skewed: bool = False
+    """The target is never negative and has a long right tail."""
+
+    @property
+    def columns(self) -> int:
+        return self.numbers + self.categories
+
+    @property
+    def outputs(self) -> int:
+        """How many functions a model has to learn."""
+        return self.classes if self.classes > 2 else 1
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    x: Floats
+    y: Array
+    """The target in the user's units, or classes numbered from 0. Of two, 1 is the positive."""
+    weights: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Training(Rows):
+    features: Sequence[Feature] = ()
+    """What each column of `x` is."""
+    labels: Sequence[str] = ()
+    """The classes in these rows, as typed; none for regression."""
+    valid: Rows | None = None
+    """For early stopping. A final fit has none, and gets `rounds` instead."""
+    rounds: int | None = None
+    deadline: float = np.inf
+    """The `time.monotonic()` at which an anytime algorithm stops."""
+    seed: int = 0
+    config: Config | None = None
+
+    @property
+    def classes(self) -> int:
+        return len(self.labels)
+
+    @property
+    def categorical(self) -> list[int]:
+        """The columns of `x` that hold category codes."""
+        return [at for at, feature in enumerate(self.features) if feature.levels]
+
+
+class Learner(Algorithm[Shape]):
+    """Most only `build` a scikit-learn estimator.
+
+    Any setting may hold the keys `encoding`, which overrides the attribute, and `target: "log"`.
+    """
+
+    problems = BOTH
+    encoding: ClassVar[Encoding] = "scaled"
+    calibrated: ClassVar[bool] = False
+    """Its scores are poor probabilities, so they are calibrated on validation rows."""
+    random: ClassVar[bool] = False
+    """Fits with different seeds differ enough to be worth averaging."""
+
+    def build(self, params: Params, data: Training) -> Any:
+        raise NotImplementedError
+
+    def fit(self, params: Params, data: Training) -> Any:
+        """A fitted object with `predict`, or for classes `predict_proba` or `decision_function`.
+
+        If it stopped early, its `rounds_` says after how many rounds.
+        """
+        estimator = self.build(params, data)
+        if data.weights is None:
+            return estimator.fit(data.x, data.y)
+        if has_fit_parameter(estimator, "sample_weight"):
+            return estimator.fit(data.x, data.y, sample_weight=data.weights)
+        rows = _resample(data)
+        return estimator.fit(data.x[rows], data.y[rows])
+
+    def readable(self, estimator: Any, data: Training) -> Sequence[Exhibit]:
+        """The fitted model in the user's names and units. Asked for when it ships alone."""
+        return []
+
+    def details(self, estimator: Any, x: Floats) -> pd.DataFrame | None:
+        """Further columns for each prediction, when it ships alone."""
+        return None
+
+
+def _resample(data: Training) -> Array:
+    """Rows repeated in proportion to their weights, every class among them."""
+    assert data.weights is not None
+    count = len(data.y)
+    marks = (np.arange(count) + 0.5) / count * data.weights.sum()
+    rows = np.searchsorted(np.cumsum(data.weights), marks)
+    classes, firsts = np.unique(data.y if data.labels else [], return_index=True)
+    return np.concatenate([rows, firsts[~np.isin(classes, data.y[rows])]])

@@ -1,0 +1,39 @@
+"""What every group of settings shares."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo
+
+
+class Settings(BaseModel):
+    """A group of config keys. A docstring under a field is its help text."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+
+def _absolute(path: Path, info: ValidationInfo) -> Path:
+    base: Path = info.context or Path.cwd()
+    return (base / path.expanduser()).absolute()
+
+
+def _listed(value: object) -> object:
+    if isinstance(value, str):
+        return [name.strip() for name in value.split(",") if name.strip()]
+    return [value] if isinstance(value, int | float) else value
+
+
+def _label(value: object) -> object:
+    return str(value) if isinstance(value, bool) else value
+
+
+FilePath = Annotated[Path, AfterValidator(_absolute)]
+Label = Annotated[str, BeforeValidator(_label)]
+Names = Annotated[tuple[Label, ...], BeforeValidator(_listed)]

@@ -1,0 +1,7 @@
+"""Settings of ranking."""
+
+from assay.config.base import Settings
+
+
+class RankingSettings(Settings):
+    pass

@@ -1,0 +1,7 @@
+"""Settings of credit scoring."""
+
+from assay.config.base import Settings
+
+
+class ScorecardSettings(Settings):
+    pass

@@ -1,0 +1,7 @@
+"""Settings of forecasting and volatility."""
+
+from assay.config.base import Settings
+
+
+class SeriesSettings(Settings):
+    pass

@@ -1,0 +1,7 @@
+"""Settings of clustering, outliers and density."""
+
+from assay.config.base import Settings
+
+
+class UnlabelledSettings(Settings):
+    pass

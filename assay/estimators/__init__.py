@@ -1,0 +1,1 @@
+"""Our own scikit-learn estimators, for the methods that no well-kept library has."""

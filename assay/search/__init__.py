@@ -1,0 +1,1 @@
+"""The search: which trials to run, on which workers, in how much time."""
