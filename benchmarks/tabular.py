@@ -60,11 +60,11 @@ def run_assay(tool, table, folder):
     (folder / f"{tool}.json").write_text(json.dumps(facts))
 
 
-def run_peer(tool, table, folder, python):
+def run_peer(tool, table, folder, python, scoring):
     script = Path(__file__).parent / "peers" / "tabular.py"
     files = [folder / "train.csv", folder / "test.csv", folder / f"{tool}.csv"]
     command = [python, script, tool, table.task, table.target, *files, str(PEER_LIMIT)]
-    subprocess.run(command, cwd=folder, check=True)
+    subprocess.run(command + ["--scoring"] * scoring, cwd=folder, check=True)
 
 
 def error(table, folder, tool):
@@ -107,6 +107,7 @@ def main():
     parser.add_argument("--tables", nargs="*", help="default: all but the reserved ones; or 'all'")
     parser.add_argument("--peers", help="the Python of the peers' environment")
     parser.add_argument("--again", action="store_true")
+    parser.add_argument("--scoring", action="store_true", help="also time the peers' predictions")
     args = parser.parse_args()
     manifest = read_manifest(args.data)
     names = args.tables or manifest.index.difference(RESERVED)
@@ -117,7 +118,7 @@ def main():
             if (folder / f"{tool}.json").exists() and not args.again:
                 continue
             if tool in PEERS:
-                run_peer(tool, table, folder, args.peers)
+                run_peer(tool, table, folder, args.peers, args.scoring)
             else:
                 run_assay(tool, table, folder)
     summarise(manifest, args.work)

@@ -22,4 +22,6 @@ def algorithms_for(problem: str, catalogue: str) -> dict[str, Algorithm[Any]]:
     package = importlib.import_module(f"{__name__}.{catalogue}")
     for module in pkgutil.iter_modules(package.__path__):
         importlib.import_module(f"{package.__name__}.{module.name}")
-    return {name: found for (served, name), found in sorted(_registered.items()) if served == problem}
+    return {
+        name: found for (served, name), found in sorted(_registered.items()) if served == problem
+    }

@@ -210,7 +210,9 @@ class _TargetMeans:
             for inside in (fold == k for k in range(5)):
                 for place, (at, size) in enumerate(self._sizes.items()):
                     codes = cells.codes[:, at]
-                    block[inside, place] = _means(codes[~inside], target[~inside], size)[codes[inside]]
+                    block[inside, place] = _means(codes[~inside], target[~inside], size)[
+                        codes[inside]
+                    ]
         return block.reshape(len(cells), len(self.features))
 
     @staticmethod
@@ -244,7 +246,9 @@ class _Topics:
         self._axes = axes / max(float(spread.mean()), 1e-6)
         name, words = layout.texts[at].name, self._words.get_feature_names_out()
         leading = [", ".join(words[np.argsort(-np.abs(axis))[:3]]) for axis in axes.T]
-        self.features = [Feature(f"{name} (topic {k}: {w})", name) for k, w in enumerate(leading, 1)]
+        self.features = [
+            Feature(f"{name} (topic {k}: {w})", name) for k, w in enumerate(leading, 1)
+        ]
 
     def __call__(self, cells: Cells) -> Array:
         return np.asarray(self._words.transform(cells.texts[:, self._at]) @ self._axes)

@@ -19,6 +19,8 @@ class Column:
     role: Role
     levels: tuple[str, ...] = ()
     """The spellings seen in a category column."""
+    gaps: bool = False
+    """Whether any cell was missing."""
 
     def parse(self, cells: pd.Series) -> pd.Series:
         """Numbers as float64, dates as naive datetime64[ns], the rest as categories of text.
@@ -57,7 +59,7 @@ def infer_columns(
     for name in raw:
         role = roles.get(name) or _role(raw[name])
         levels = tuple(as_text(raw[name]).cat.categories) if role == "category" else ()
-        columns.append(Column(name, role, levels))
+        columns.append(Column(name, role, levels, bool(raw[name].isna().any())))
     return tuple(columns), parse_columns(raw, columns), []
 
 

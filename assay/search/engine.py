@@ -70,7 +70,9 @@ class _Open:
     @property
     def ready(self) -> bool:
         """A trial that may be pruned runs its first unit alone."""
-        return bool(self.waiting) and not (self.bar is not None and self.running and not self.results)
+        return bool(self.waiting) and not (
+            self.bar is not None and self.running and not self.results
+        )
 
 
 class Search:
@@ -255,7 +257,9 @@ class Search:
         limit = "trial limit" if self._counted >= self._limit else "time limit"
         entries = []
         for name in self._job.algorithms:
-            if own := [trial for _, trial in sorted(self._finished.items()) if trial.algorithm == name]:
+            if own := [
+                trial for _, trial in sorted(self._finished.items()) if trial.algorithm == name
+            ]:
                 entries.append(summarise(name, own, self._job.metric))
             elif name in self._planner.declined:
                 entries.append(Entry(name, "declined", reason=self._planner.declined[name]))

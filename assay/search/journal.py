@@ -4,7 +4,6 @@ import pickle
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-
 from assay.search.trials import Trial
 
 

@@ -81,7 +81,9 @@ class Planner:
 
     def bar(self, candidate: Candidate) -> float | None:
         """The loss on its first unit beyond which a candidate is dropped."""
-        rivals = [t for t in ranked(self.told, self._job.metric) if t.algorithm == candidate.algorithm]
+        rivals = [
+            t for t in ranked(self.told, self._job.metric) if t.algorithm == candidate.algorithm
+        ]
         if not self._job.prunes or len(rivals) < 2 or candidate in self._portfolio:
             return None
         middle = statistics.median(self._job.metric.loss(t.results[0].score) for t in rivals[:5])

@@ -50,6 +50,7 @@ def main():
     for name in ("tool", "task", "target", "train", "test", "out"):
         parser.add_argument(name)
     parser.add_argument("limit", type=float)
+    parser.add_argument("--scoring", action="store_true")
     args = parser.parse_args()
     fit, package = (flaml, "flaml") if args.tool == "flaml" else (autogluon, "autogluon.tabular")
     with tempfile.TemporaryDirectory() as folder:
@@ -62,7 +63,7 @@ def main():
         else:
             predicted = predicted.add_prefix("probability_")
         predicted.to_csv(args.out, index=False)
-        if args.tool != "flaml":
+        if args.scoring:
             many = test.sample(100_000, replace=True, random_state=0).reset_index(drop=True)
             facts["many_rows_seconds"] = seconds(predict, many)
             facts["one_row_seconds"] = statistics.median(

@@ -1,7 +1,7 @@
 """What a classification or regression algorithm is given, and what it must supply."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -101,8 +101,10 @@ class Learner(Algorithm[Shape]):
         estimator = self.build(params, data)
         if data.weights is None:
             return estimator.fit(data.x, data.y)
-        if has_fit_parameter(estimator, "sample_weight"):
-            return estimator.fit(data.x, data.y, sample_weight=data.weights)
+        step, last = estimator.steps[-1] if hasattr(estimator, "steps") else (None, estimator)
+        if has_fit_parameter(last, "sample_weight"):
+            key = f"{step}__sample_weight" if step else "sample_weight"
+            return estimator.fit(data.x, data.y, **{key: data.weights})
         rows = _resample(data)
         return estimator.fit(data.x[rows], data.y[rows])
 
@@ -113,6 +115,17 @@ class Learner(Algorithm[Shape]):
     def details(self, estimator: Any, x: Floats) -> pd.DataFrame | None:
         """Further columns for each prediction, when it ships alone."""
         return None
+
+
+def at_most(data: Training, count: int) -> Training:
+    """A seeded sample of about `count` rows, every class among them."""
+    if len(data.y) <= count:
+        return data
+    order = np.random.default_rng(data.seed).permutation(len(data.y))
+    firsts = np.unique(data.y if data.labels else [], return_index=True)[1]
+    rows = np.union1d(order[:count], firsts)
+    weights = None if data.weights is None else data.weights[rows]
+    return replace(data, x=data.x[rows], y=data.y[rows], weights=weights)
 
 
 def _resample(data: Training) -> Array:

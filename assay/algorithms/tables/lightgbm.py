@@ -1,0 +1,138 @@
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from assay.algorithms import register
+from assay.algorithms.base import Choice, Params, Real, Space, Start, Whole
+from assay.algorithms.tables.base import Learner, Shape, Training
+from assay.arrays import Floats
+
+MOST_ROUNDS = 4000
+
+
+@dataclass(frozen=True)
+class Boosted:
+    booster: Any
+    rounds_: int
+    centre: float
+    spread: float
+
+    def predict(self, x: Floats) -> Floats:
+        return np.asarray(self.centre + self.spread * self.booster.predict(x))
+
+    def predict_proba(self, x: Floats) -> Floats:
+        shares = self.booster.predict(x)
+        return np.asarray(np.column_stack([1 - shares, shares]) if shares.ndim == 1 else shares)
+
+
+@register
+class LightGbm(Learner):
+    """Gradient-boosted trees grown leaf by leaf, with early stopping."""
+
+    name = "lightgbm"
+    library = "LightGBM"
+    requires = ("lightgbm",)
+    encoding = "native"
+    anytime = True
+    random = True
+
+    def space(self, shape: Shape) -> Space:
+        return {
+            "learning_rate": Real(0.02, 0.15, log=True),
+            "num_leaves": Whole(3, max(32, min(255, shape.rows // 40)), log=True),
+            "min_data_in_leaf": Whole(2, 100, log=True),
+            "feature_fraction": Real(0.15, 1),
+            "bagging_fraction": Real(0.6, 1),
+            "lambda_l2": Real(0.01, 30, log=True),
+            "extra_trees": Choice((False, True)),
+            "encoding": Choice(("native", "engineered")),
+        }
+
+    def starts(self, shape: Shape) -> Sequence[Start]:
+        large = shape.rows * shape.columns * shape.outputs > 1.5e6
+        first = {
+            "learning_rate": 0.12 if large else 0.05,
+            "num_leaves": int(np.clip(shape.rows**0.5 / 4, 6, 127)),
+            "min_data_in_leaf": int(np.clip(shape.rows // 100, 2, 20)),
+            "feature_fraction": 0.6 if shape.columns < 30 else 0.3,
+            "bagging_fraction": 0.85,
+            "lambda_l2": 1.0,
+            "extra_trees": False,
+            "encoding": "native",
+        }
+        logged = [Start(11, {"target": "log"})] if shape.skewed else []
+        return [
+            Start(2, first),
+            Start(6, {"encoding": "engineered", "feature_fraction": 0.3}),
+            Start(13, {"extra_trees": True, "min_data_in_leaf": 4, "feature_fraction": 0.8}),
+            Start(16, {"num_leaves": 4, "learning_rate": 0.1, "feature_fraction": 0.3}),
+            *logged,
+        ]
+
+    def cost(self, shape: Shape, params: Params) -> float:
+        columns = shape.columns + (30 if params["encoding"] == "engineered" else 0)
+        used = params["feature_fraction"] * columns
+        per_tree = shape.rows * (2e-8 + 1.5e-9 * used) + params["num_leaves"] * (5e-6 + 1e-6 * used)
+        # On a large table it is stopped by its deadline, and is still the best bet.
+        return float(min(15.0, 0.02 + shape.outputs * per_tree * 20 / params["learning_rate"]))
+
+    def fit(self, params: Params, data: Training) -> Any:
+        import lightgbm
+
+        centre, spread = (0.0, 1.0) if data.classes else (data.y.mean(), data.y.std() or 1.0)
+        settings = {
+            key: params[key] for key in params.keys() - {"encoding", "target", "outlier_filter"}
+        }
+        settings |= _objective(data) | {
+            "bagging_freq": 1,
+            "min_sum_hessian_in_leaf": 1e-2,
+            "max_delta_step": 3 if data.classes else 0,
+            "min_data_per_group": 20,
+            "max_cat_to_onehot": 8,
+            "cat_smooth": 20,
+            "force_col_wise": True,
+            "num_threads": 1,
+            "seed": data.seed,
+            "verbosity": -1,
+        }
+        train = lightgbm.Dataset(
+            data.x,
+            (data.y - centre) / spread,
+            weight=data.weights,
+            categorical_feature=data.categorical,
+            params=settings,
+        )
+        booster = lightgbm.Booster(settings, train)
+        if valid := data.valid:
+            booster.add_valid(
+                train.create_valid(valid.x, (valid.y - centre) / spread, valid.weights), ""
+            )
+        limit = MOST_ROUNDS if valid else data.rounds or round(4 / params["learning_rate"])
+        best, lowest = 0, np.inf
+        for done in range(1, limit + 1):
+            exhausted = booster.update()
+            loss = booster.eval_valid()[0][2] if valid else -done
+            if loss < lowest:
+                best, lowest = done, loss
+            patience = 1.5 / params["learning_rate"] + best / 10
+            if (
+                done - best > patience
+                or time.monotonic() > data.deadline
+                or (exhausted and done > 50)
+            ):
+                break
+        # Loading it back drops the training data and the rounds after the best.
+        trimmed = lightgbm.Booster(model_str=booster.model_to_string(num_iteration=best))
+        return Boosted(trimmed, best, float(centre), float(spread))
+
+
+def _objective(data: Training) -> dict[str, Any]:
+    if data.classes > 2:
+        return {"objective": "multiclass", "num_class": data.classes}
+    if data.classes:
+        return {"objective": "binary"}
+    absolute = data.config is not None and data.config.metric in ("mae", "mape")
+    return {"objective": "huber", "alpha": 0.2, "metric": "l1"} if absolute else {"objective": "l2"}

@@ -1,0 +1,65 @@
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from assay.algorithms import register
+from assay.algorithms.base import Choice, Params, Real, Space, Start, Whole
+from assay.algorithms.tables.base import Learner, Shape, Training
+from assay.estimators.network import EMBEDDING, FREQUENCIES, Network, batch_size
+
+MOST_EMBEDDED = 100
+
+
+@register
+class Mlp(Learner):
+    """A back-propagation network with periodic embeddings of the numbers."""
+
+    name = "mlp"
+    library = "assay"
+    anytime = True
+    random = True
+
+    def space(self, shape: Shape) -> Space:
+        return {
+            "width": Choice((64, 128, 256)),
+            "depth": Whole(1, 3),
+            "rate": Real(1e-3, 2e-2, log=True),
+            "decay": Real(1e-3, 1, log=True),
+            "dropout": Real(0, 0.4),
+            "frequency": Choice((0.0, 0.1, 0.3, 1.0, 3.0)),
+            "encoding": Choice(("scaled", "normal")),
+        }
+
+    def starts(self, shape: Shape) -> Sequence[Start]:
+        epochs = int(np.clip(600_000 / shape.rows, 4, 60))
+        first = {
+            "width": 128,
+            "depth": 2 if shape.rows < 2000 else 3,
+            "rate": 6e-3,
+            "decay": 0.05,
+            "dropout": 0.1,
+            "frequency": 0.3,
+            "encoding": "scaled",
+            "epochs": epochs,
+        }
+        logged = [Start(17, {"target": "log"})] if shape.skewed else []
+        return [Start(4, first), Start(15, {"frequency": 0.0}), *logged]
+
+    def cost(self, shape: Shape, params: Params) -> float:
+        embedded = shape.numbers if params["frequency"] and shape.numbers <= MOST_EMBEDDED else 0
+        inputs, width = shape.width + EMBEDDING * embedded, params["width"]
+        weights = width * (inputs + width * (params["depth"] - 1) + shape.outputs)
+        per_row = 8e-11 * weights + 6e-9 * (width * params["depth"] + embedded * FREQUENCIES)
+        per_step = 1e-4 + 2e-9 * weights
+        return float(params["epochs"] * shape.rows * (per_row + per_step / batch_size(shape.rows)))
+
+    def fit(self, params: Params, data: Training) -> Any:
+        numbers = [at for at, feature in enumerate(data.features) if feature.kind == "number"]
+        embedded = numbers if params["frequency"] and len(numbers) <= MOST_EMBEDDED else []
+        keys = "width", "depth", "rate", "decay", "dropout", "frequency", "epochs"
+        network = Network(
+            data.classes, embedded, **{key: params[key] for key in keys}, seed=data.seed
+        )
+        valid = data.valid and (data.valid.x, data.valid.y, data.valid.weights)
+        return network.fit(data.x, data.y, data.weights, valid, data.rounds, data.deadline)

@@ -1,0 +1,27 @@
+"""`assay predict`."""
+
+import argparse
+from pathlib import Path
+
+from assay.cli._options import Commands
+from assay.cli._output import show
+
+
+def add(commands: Commands) -> None:
+    text = "apply a model to new data"
+    parser = commands.add_parser("predict", help=text, description=text)
+    parser.add_argument("model", metavar="MODEL", help="a results folder, NAME or NAME@VERSION")
+    parser.add_argument("data", metavar="DATA", nargs="?", type=Path)
+    parser.add_argument("--out", metavar="FILE", required=True, type=Path, help="CSV or Parquet")
+    parser.add_argument("--keep", metavar="COLS", default="", help="input columns to copy over")
+    parser.set_defaults(command=predict)
+
+
+def predict(args: argparse.Namespace) -> None:
+    from assay.prediction import find_model, predict_file
+
+    stored = find_model(args.model)
+    keep = [name for name in args.keep.split(",") if name.strip()]
+    written = predict_file(stored, args.data, args.out, keep)
+    show(f"Wrote {written.rows:,} rows to {args.out} with {stored.title}.")
+    show(*(f"Warning: {note}" for note in written.warnings))

@@ -1,0 +1,75 @@
+"""Arithmetic combinations of numbers, which trees can only approximate."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from assay.arrays import Array, Floats, Ints
+from assay.data.cells import Cells
+from assay.data.encoding import Feature
+
+MOST_PARENTS = 14
+MOST_COMBINATIONS = 30
+SAMPLE = 4000
+BINS = 12
+OPERATIONS = {"−": np.subtract, "+": np.add, "×": np.multiply, "/": np.divide}
+
+
+class Combinations:
+    """The sums, differences, products and ratios that explain most beyond their two parents."""
+
+    def __init__(
+        self, features: Sequence[Feature], kept: Ints, cells: Cells, target: Floats
+    ) -> None:
+        step = 1 + len(cells) // SAMPLE
+        values, target = cells.numbers[::step][:, kept], target[::step, :8]
+        target = target - target.mean(axis=0)
+        varied = [at for at in range(len(kept)) if len(np.unique(values[:200, at])) > 4]
+        bins = {at: _bins(values[:, at]) for at in varied}
+        parents = sorted(varied, key=lambda at: -_explained(bins[at], target))[:MOST_PARENTS]
+        gains = {}
+        for a, b in itertools.combinations(parents, 2):
+            rest = target - _fitted(bins[a], target)
+            rest = rest - _fitted(bins[b], rest)
+            alone = max(_explained(bins[a], target), _explained(bins[b], target))
+            options = {}
+            for sign in OPERATIONS:
+                combined = _bins(_combine(values, a, b, sign))
+                options[a, b, sign] = _explained(combined, rest) + max(
+                    0, _explained(combined, target) - alone
+                )
+            best = max(options, key=options.__getitem__)
+            gains[best] = options[best]
+        chosen = sorted(gains, key=lambda key: -gains[key])[: min(MOST_COMBINATIONS, 2 * len(kept))]
+        self._recipes = [(kept[a], kept[b], sign) for a, b, sign in chosen]
+        self.features = [
+            Feature(f"{features[a].name} {sign} {features[b].name}", features[a].column)
+            for a, b, sign in chosen
+        ]
+
+    def __call__(self, cells: Cells) -> Array:
+        block = np.empty((len(cells), len(self._recipes)), np.float32, order="F")
+        for at, recipe in enumerate(self._recipes):
+            block[:, at] = _combine(cells.numbers, *recipe)
+        return block
+
+
+def _combine(values: Floats, a: int, b: int, sign: str) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.asarray(np.clip(OPERATIONS[sign](values[:, a], values[:, b]), -1e30, 1e30))
+
+
+def _bins(values: Floats) -> Ints:
+    edges = np.sort(values)[len(values) * np.arange(1, BINS) // BINS]
+    return np.searchsorted(edges, values)
+
+
+def _fitted(bins: Ints, target: Floats) -> Floats:
+    counts = np.maximum(np.bincount(bins), 1)
+    return np.column_stack([np.bincount(bins, output) / counts for output in target.T])[bins]
+
+
+def _explained(bins: Ints, target: Floats) -> float:
+    counts = np.maximum(np.bincount(bins), 1)
+    return float(sum((np.bincount(bins, output) ** 2 / counts).sum() for output in target.T))

@@ -1,0 +1,59 @@
+"""A model on disk."""
+
+import pickle
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cloudpickle
+
+from assay.config.reading import ReadingSettings
+from assay.errors import UsageError
+from assay.results import Result
+
+if TYPE_CHECKING:
+    from assay.problems.base import Model
+
+MODEL_FOLDER = "model"
+MODEL_FILE = "model.pkl"
+SCORED_MODEL_FILE = "scored_model.pkl"
+
+
+def save_model(model: "Model", path: Path) -> None:
+    with path.open("wb") as file:
+        cloudpickle.dump(model, file)
+
+
+def load_model(path: Path) -> "Model":
+    with path.open("rb") as file:
+        model: Model = pickle.load(file)
+    return model
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A successful run's results folder."""
+
+    folder: Path
+    result: Result
+
+    @classmethod
+    def open(cls, folder: Path) -> "Stored":
+        result = Result.read(folder)
+        if result.status != "succeeded":
+            raise UsageError(f"{folder} holds no model: its run was {result.status}.")
+        return cls(folder, result)
+
+    def model(self) -> "Model":
+        return load_model(self.folder / MODEL_FOLDER / "data" / MODEL_FILE)
+
+    def reading(self) -> ReadingSettings:
+        """How files are read for this model. A sheet's name belongs to the training file."""
+        from assay.config.loading import load_config
+
+        return load_config(self.folder / "config.yaml", {"sheet": None})
+
+    @property
+    def title(self) -> str:
+        version = f" version {self.result.model_version}" if self.result.model_version else ""
+        return f"{self.result.name}{version} ({self.result.best})"

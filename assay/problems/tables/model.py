@@ -1,0 +1,65 @@
+"""The model that ships for a table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from assay.algorithms.tables.base import Learner
+from assay.arrays import Array, Floats
+from assay.data.cells import Cells, Layout
+from assay.data.schema import Column, parse_columns
+from assay.errors import UsageError
+from assay.problems.base import Model, Scored
+from assay.problems.tables.member import Member
+from assay.problems.tables.target import Target
+
+BATCH = 20_000
+
+
+class TableModel(Model):
+    def __init__(
+        self,
+        layout: Layout,
+        target: Target,
+        members: Sequence[tuple[float, Member]],
+        echoed: Sequence[Column],
+        learned: Array | None = None,
+        alone: Learner | None = None,
+    ) -> None:
+        self.layout, self.target, self.members = layout, target, members
+        self.columns, self.optional = layout.columns, echoed
+        self.learned = learned
+        """For the scored model: the keys of the rows or ids that it learned from or was chosen on."""
+        self.alone = alone
+
+    def score(self, raw: pd.DataFrame | None) -> Scored:
+        if raw is None:
+            raise UsageError("This model needs rows to score: assay predict MODEL DATA --out FILE")
+        cells = self.layout.cells(parse_columns(raw, self.columns))
+        frame = self.target.frame(self.predict(cells))
+        if self.alone and type(self.alone).details is not Learner.details:
+            member = self.members[0][1]
+            details = self.alone.details(member.estimator, member.encoder.transform(cells))
+            frame = pd.concat([frame, details], axis=1)
+        frame.index = raw.index
+        for column in reversed(self.optional):
+            if column.name in raw and column.name not in frame:
+                frame.insert(0, column.name, raw[column.name])
+        return Scored(frame, self.layout.new_categories(cells))
+
+    def predict(self, cells: Cells) -> Floats:
+        if not len(cells):
+            return np.empty((0, len(self.target.labels)) if self.target.labels else 0)
+        batches = [self._mix(cells[at : at + BATCH]) for at in range(0, len(cells), BATCH)]
+        return self.target.finish(np.concatenate(batches))
+
+    def _mix(self, cells: Cells) -> Floats:
+        encoded: dict[Any, Floats] = {}
+        total: Any = 0.0
+        for weight, member in self.members:
+            if member.view not in encoded:
+                encoded[member.view] = member.encoder.transform(cells)
+            total = total + weight * member.predict(encoded[member.view])
+        return np.asarray(total)

@@ -1,0 +1,124 @@
+"""From a table and a target to a job."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from assay.config import Config
+from assay.data.cells import Layout
+from assay.data.dataset import Dataset
+from assay.data.inputs import choose_inputs, named
+from assay.data.schema import Column
+from assay.errors import DataError, some
+from assay.exhibits import Note
+from assay.problems.base import Check, Job, Problem
+from assay.problems.tables.job import TableJob
+from assay.problems.tables.sample import Keys, draw_sample
+from assay.problems.tables.screening import dependence, screen
+from assay.problems.tables.splitting import split_sample
+from assay.problems.tables.target import Observed, Target
+
+FEWEST_ROWS = 10
+MOST_WHOLE_CLASSES = 10
+
+
+class TableProblem(Problem):
+    catalogue = "tables"
+    combines = True
+
+    @abstractmethod
+    def target_column(self, found: Column) -> Column:
+        """How the target's cells are parsed, whatever role was inferred."""
+
+    @abstractmethod
+    def target(self, config: Config, labels: pd.Series) -> tuple[Target, list[Note]]: ...
+
+    def checks(self, config: Config, dataset: Dataset) -> Sequence[Check]:
+        keys = Keys.of(config, dataset)
+        name, rows = keys.target.name, max(1, len(dataset.frame))
+        checks = [
+            Check(
+                "expect_table_row_count_to_be_between",
+                {"min_value": FEWEST_ROWS},
+                f"The data has {len(dataset.frame)} rows, and a model needs {FEWEST_ROWS}.",
+            ),
+            Check(
+                "expect_column_values_to_not_be_null",
+                {"column": name, "mostly": min(1, (FEWEST_ROWS - 0.5) / rows)},
+                f"The target {name!r} is filled in fewer than {FEWEST_ROWS} rows.",
+            ),
+            Check(
+                "expect_column_unique_value_count_to_be_between",
+                {"column": name, "min_value": 2},
+                f"The target {name!r} never varies, so there is nothing to predict.",
+            ),
+        ]
+        if keys.time:
+            checks.append(has_role(keys.time, "--time", "date", "number"))
+        if keys.weight:
+            checks.append(has_role(keys.weight, "weight", "number"))
+            failure = f"The weight {keys.weight.name!r} has negative values."
+            bounds = {"column": keys.weight.name, "min_value": 0}
+            checks.append(Check("expect_column_values_to_be_between", bounds, failure))
+        return checks
+
+    def prepare(self, config: Config, dataset: Dataset) -> Job:
+        keys = Keys.of(config, dataset)
+        inputs, excluded = choose_inputs(dataset, config, keys.reserved)
+        if not inputs:
+            left_out = "; ".join(f"{name!r}: {why}" for name, why in list(excluded.items())[:8])
+            raise DataError(f"No column is left to predict from. {left_out}")
+        sample = draw_sample(config, dataset, keys, inputs, self.target_column(keys.target))
+        if (usable := int((~sample.tested).sum())) < FEWEST_ROWS:
+            why = " ".join(note.text for note in sample.notes)
+            raise DataError(
+                f"Only {usable} rows can be used, and a model needs {FEWEST_ROWS}. {why}"
+            )
+        if sample.labels[~sample.tested].nunique() < 2:
+            raise DataError(f"The target {keys.target.name!r} never varies in the usable rows.")
+        target, notes = self.target(config, sample.labels)
+        y, classes = target.encode(sample.labels), bool(target.labels)
+        split = split_sample(sample, y if classes else None, config.holdout, config.seed)
+        training = np.delete(np.arange(len(y)), split.holdout)
+        found = screen(sample.frame, inputs, y, training, named(dataset, config, "keep"), classes)
+        if split.how == "by row":
+            notes += dependence(sample.frame, inputs, y, classes)
+        if found.copies:
+            notes.append(Note(f"Left out as copies of the target: {some(found.copies)}.", True))
+        identifiers = {name for name, why in excluded.items() if why.startswith("identifier")}
+        return TableJob(
+            config,
+            self.metric(config),
+            self.algorithms(config),
+            sample,
+            split,
+            Layout([column for column in inputs if column.name not in found.copies]),
+            [c for c in dataset.columns if c.name in identifiers or c in (keys.time, *keys.ids)],
+            target,
+            Observed(y, sample.weights),
+            excluded | found.copies,
+            [*sample.notes, *notes, *found.notes],
+        )
+
+
+def has_role(column: Column, setting: str, *roles: str) -> Check:
+    types = {"number": "float64", "date": "datetime64[ns]"}
+    return Check(
+        "expect_column_values_to_be_in_type_list",
+        {"column": column.name, "type_list": [types[role] for role in roles]},
+        f"{setting} needs {' or '.join(f'{role}s' for role in roles)}, but {column.name!r} "
+        f"holds {'text' if column.role != 'date' else 'dates'}.",
+    )
+
+
+def holds_classes(config: Config, dataset: Dataset) -> str | None:
+    """Why the target looks like classes, if it does."""
+    column = dataset.column(config.target or "", "--target")
+    if column.role != "number":
+        return f"{column.name!r} holds text"
+    values = dataset.frame[column.name].dropna().unique()
+    if len(values) <= MOST_WHOLE_CLASSES and np.array_equal(values, np.rint(values)):
+        return f"{column.name!r} holds {len(values)} different whole numbers"
+    return None

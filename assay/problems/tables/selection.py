@@ -1,0 +1,79 @@
+"""Choosing the winner from out-of-fold predictions."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from assay.algorithms.base import Algorithm
+from assay.algorithms.tables.base import Shape
+from assay.arrays import Floats
+from assay.problems.tables.target import Observed, Target
+from assay.search.blend import greedy_weights
+from assay.search.trials import Metric, Trial
+
+BEST_OF_A_FAMILY = 4
+MOST_CANDIDATES = 30
+SMALL_SAMPLE = 150
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    weights: Mapping[Trial, float]
+    """The winner."""
+    score: float
+    blend_score: float | None
+    """None if no blend was tried."""
+
+    @property
+    def name(self) -> str:
+        return "blend" if len(self.weights) > 1 else next(iter(self.weights)).algorithm
+
+    def mix(self, predicted: Callable[[Trial], Floats]) -> Floats:
+        mixed = sum(
+            weight * predicted(trial).astype(float) for trial, weight in self.weights.items()
+        )
+        return np.asarray(mixed)
+
+
+@dataclass(frozen=True, eq=False)
+class Selector:
+    target: Target
+    metric: Metric
+    algorithms: Mapping[str, Algorithm[Shape]]
+    may_blend: bool
+
+    def shortlist(self, ranked: Sequence[Trial]) -> list[Trial]:
+        """The best few of each family. A filtered trial stays only if it beat its unfiltered twin."""
+        seen: Counter[str] = Counter()
+        chosen = []
+        for trial in ranked:
+            if not (trial.params.get("outlier_filter") and seen[trial.algorithm]):
+                seen[trial.algorithm] += 1
+                chosen.append((seen[trial.algorithm], trial))
+        kept = sorted((c for c in chosen if c[0] <= BEST_OF_A_FAMILY), key=lambda c: c[0] > 1)
+        return [trial for _, trial in kept[: max(MOST_CANDIDATES, len(seen))]]
+
+    def select(self, predictions: Mapping[Trial, Floats], truth: Observed) -> Selection:
+        scores = {t: self.target.search_score(truth, p) for t, p in predictions.items()}
+        order = sorted(scores, key=lambda t: (self._loss(scores[t]), t.number))
+        best = order[0]
+        rivals = [trial for trial in order if not self.algorithms[trial.algorithm].baseline]
+        if not self.may_blend or len({trial.algorithm for trial in rivals}) < 2:
+            return Selection({best: 1.0}, scores[best], None)
+        mixable, loss = self.target.blending(truth, [predictions[trial] for trial in rivals])
+        shares = greedy_weights(mixable, loss)
+        weights = {
+            trial: float(share) for trial, share in zip(rivals, shares, strict=True) if share
+        }
+        mixed = Selection(weights, 0, None).mix(predictions.__getitem__)
+        blend_score = self.target.search_score(truth, mixed)
+        # On so few rows a blend's lead is mostly its own overfitting.
+        margin = 0.1 * abs(scores[best]) if len(truth.y) < SMALL_SAMPLE else 0
+        if len(weights) > 1 and self._loss(blend_score) + margin < self._loss(scores[best]):
+            return Selection(weights, blend_score, blend_score)
+        return Selection({best: 1.0}, scores[best], blend_score)
+
+    def _loss(self, score: float) -> float:
+        return self.metric.loss(score) if np.isfinite(score) else np.inf

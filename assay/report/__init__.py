@@ -1,0 +1,1 @@
+"""One result record, shown in the terminal and as HTML."""

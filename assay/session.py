@@ -1,0 +1,20 @@
+"""What a run works with that is not in its config, and so is never sent to Prefect."""
+
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from assay.report.progress import Progress
+from assay.search.budget import Budget
+from assay.search.workers import Workers
+from assay.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Session:
+    workspace: Workspace
+    budget: Budget
+    workers: Workers
+    progress: Progress
+
+
+current: ContextVar[Session] = ContextVar("session")

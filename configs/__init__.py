@@ -1,0 +1,1 @@
+"""A runnable example for each problem."""

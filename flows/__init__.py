@@ -1,0 +1,1 @@
+"""Prefect flows, and the server that they report to."""

@@ -1,0 +1,1 @@
+"""Prefect tasks: a stage of a run each."""
