@@ -40,6 +40,8 @@ class Experiment:
     job: Job
     findings: Findings
     outcome: Outcome
+    unchanged = False
+    """Set by `load` when a scheduled run finds the data and config of the last one."""
 
     def __init__(self, config: Config, session: Session) -> None:
         self.config, self.session = config, session

@@ -89,7 +89,7 @@ class Result(BaseModel):
 
 
 def earlier_result(out: Path) -> Result | None:
-    """The result that `out` holds. Refuses a path that holds anything else, or cannot be written."""
+    """The result in `out`. Refuses a path that holds anything else, or cannot be written."""
     try:
         out.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=out).close()
@@ -110,7 +110,7 @@ def earlier_result(out: Path) -> Result | None:
 
 @contextlib.contextmanager
 def staged(out: Path) -> Iterator[Path]:
-    """A folder to fill. What it holds replaces the earlier results in `out` only once it is whole."""
+    """A folder to fill. It replaces the earlier results in `out` only once it is whole."""
     earlier = earlier_result(out)
     ours = earlier.files if earlier else []
     try:

@@ -15,6 +15,8 @@ class Session:
     budget: Budget
     workers: Workers
     progress: Progress
+    scheduled: bool = False
+    """Started by a schedule or a trigger, not by hand."""
 
 
 current: ContextVar[Session] = ContextVar("session")

@@ -21,7 +21,7 @@ PRELOAD = ("assay.search.engine", "sklearn.ensemble")
 
 
 def launch(config: Config, budget: Budget, progress: Progress) -> Path:
-    """Run an experiment, and return its results folder. It takes this process's environment over."""
+    """Run an experiment, and return its results folder. It takes over the process's environment."""
     if config.out:
         earlier_result(config.out)
     workspace = Workspace.open()

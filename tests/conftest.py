@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from concurrent.futures import Future
 from dataclasses import dataclass
 
@@ -71,3 +73,24 @@ def solve(tmp_path_factory):
         return Solved(question, job, findings, job.conclude(findings.trials, workers, budget))
 
     return solve
+
+
+@pytest.fixture(scope="session")
+def home(tmp_path_factory):
+    """One workspace for the commands of a test process, so that its databases are made once."""
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="session")
+def assay(home):
+    """Runs the real command, checks its exit status, and returns the finished process."""
+
+    def assay(*args, status=0, cwd=None, **env):
+        command = [sys.executable, "-m", "assay", *map(str, args)]
+        env = os.environ | {"ASSAY_HOME": str(home)} | env
+        done = subprocess.run(command, env=env, cwd=cwd, capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return assay

@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -40,6 +40,8 @@ class Network:
     frequency: float = 0.3
     epochs: int = 60
     seed: int = 0
+    _flat: Floats = field(init=False, repr=False)
+    """Every weight, in one vector: the optimiser then takes a few array operations a step."""
 
     def fit(
         self,
@@ -111,7 +113,7 @@ class Network:
         if self.classes:
             return np.eye(self.classes, dtype=SINGLE)[y]
         self._centre, self._spread = float(y.mean()), float(y.std()) or 1.0
-        return ((y[:, None] - self._centre) / self._spread).astype(SINGLE)
+        return np.asarray((y[:, None] - self._centre) / self._spread, SINGLE)
 
     def _views(self, flat: Floats) -> list[Floats]:
         views, at = [], 0

@@ -43,8 +43,9 @@ class Classification(TableProblem):
         name, counts = str(labels.name), labels.astype(object).value_counts().sort_index()
         if len(counts) > min(MOST_CLASSES, max(2, len(labels) * 0.6)):
             raise DataError(
-                f"The target {name!r} has {len(counts):,} classes in {len(labels):,} rows. There "
-                f"can be {MOST_CLASSES:,}, and most must recur. For numbers, use --problem regression."
+                f"The target {name!r} has {len(counts):,} classes in {len(labels):,} rows. "
+                f"There can be {MOST_CLASSES:,}, and most must recur. "
+                "For numbers, use --problem regression."
             )
         metric = self.metric(config).name
         if metric == "weighted_kappa" and not config.classes:

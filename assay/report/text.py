@@ -1,6 +1,7 @@
 """The few lines that end a run."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 from assay.errors import some
@@ -44,7 +45,7 @@ def left_out(excluded: dict[str, str]) -> list[str]:
     return [f"Left out {some(names)}: {reason}." for reason, names in by_reason.items()]
 
 
-def aligned(rows: list[tuple[str, ...]]) -> list[str]:
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
         "  ".join(c.ljust(w) for c, w in zip(row, widths, strict=True) if w).rstrip()

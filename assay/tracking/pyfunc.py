@@ -24,7 +24,7 @@ def save_pyfunc(model: Model, folder: Path) -> None:
     # categories. The model parses its inputs itself, so the signature only fixes their names.
     needed = {column.name for column in model.columns}
     names = dict.fromkeys(column.name for column in [*model.columns, *model.optional])
-    inputs = [ColSpec(AnyType(), name, required=name in needed) for name in names]
+    inputs: list[Any] = [ColSpec(AnyType(), name, required=name in needed) for name in names]
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         save_model(model, Path(scratch, MODEL_FILE))
         mlflow.pyfunc.save_model(
@@ -46,7 +46,7 @@ class _Served:
         return self.model.score(self._restored(frame) if len(frame.columns) else None).frame
 
     def _restored(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """`pandas.read_csv` turns a level such as `NA` into a gap. Turn it back where it must be."""
+        """`pandas.read_csv` turns a level such as `NA` into a gap. Undo that where it is sure."""
         for column in self.model.columns:
             blanked = [level for level in BLANKED_BY_PANDAS if level in column.levels]
             if blanked and not column.gaps and column.name in frame:

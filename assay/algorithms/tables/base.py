@@ -83,7 +83,7 @@ class Learner(Algorithm[Shape]):
     Any setting may hold the keys `encoding`, which overrides the attribute, and `target: "log"`.
     """
 
-    problems = BOTH
+    problems: ClassVar[tuple[str, ...]] = BOTH
     encoding: ClassVar[Encoding] = "scaled"
     calibrated: ClassVar[bool] = False
     """Its scores are poor probabilities, so they are calibrated on validation rows."""

@@ -19,7 +19,7 @@ class Cart(Learner):
 
     def space(self, shape: Shape) -> Space:
         priors = {"priors": Choice(("data", "equal"))} if shape.classes else {}
-        return {"complexity": Real(1e-5, 0.05, log=True), "leaf": Whole(1, 200, log=True)} | priors
+        return {"complexity": Real(1e-5, 0.05, log=True), "leaf": Whole(1, 200, log=True), **priors}
 
     def starts(self, shape: Shape) -> Sequence[Start]:
         complexity = min(0.02, max(1e-4, 3 / shape.rows))

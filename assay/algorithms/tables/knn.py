@@ -30,14 +30,14 @@ class Neighbours(Learner):
     def space(self, shape: Shape) -> Space:
         editing = {"edit": Choice((False, True))} if shape.classes else {}
         distance = Choice(("euclidean", "mahalanobis"))
-        return {"neighbours": Whole(1, 100, log=True), "distance": distance} | editing
+        return {"neighbours": Whole(1, 100, log=True), "distance": distance, **editing}
 
     def starts(self, shape: Shape) -> Sequence[Start]:
         return [Start(28, {"neighbours": 15, "distance": "euclidean", "edit": False})]
 
     def cost(self, shape: Shape, params: Params) -> float:
         stored = min(shape.rows, MOST_ROWS)
-        queries = shape.rows / 2 + stored * params["edit"]
+        queries = shape.rows / 2 + stored * bool(params["edit"])
         return 0.01 + stored * queries * (1.5e-9 + 3e-11 * shape.width)
 
     def fit(self, params: Params, data: Training) -> Any:

@@ -61,5 +61,5 @@ class Mlp(Learner):
         network = Network(
             data.classes, embedded, **{key: params[key] for key in keys}, seed=data.seed
         )
-        valid = data.valid and (data.valid.x, data.valid.y, data.valid.weights)
+        valid = (data.valid.x, data.valid.y, data.valid.weights) if data.valid else None
         return network.fit(data.x, data.y, data.weights, valid, data.rounds, data.deadline)

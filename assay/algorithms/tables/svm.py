@@ -42,7 +42,7 @@ class SupportVectors(Learner):
         if params["kernel"] == "linear":
             return 0.01 + rows * shape.width * shape.outputs * 3e-7
         if params["exact"]:
-            return 0.01 + rows**2 * (2e-8 + 4e-10 * shape.width) * (1 + params["c"] / 30)
+            return 0.01 + rows**2 * (8e-9 + 3e-10 * shape.width) * (1 + float(params["c"]) / 30)
         return 0.2 + rows * (3e-5 + 2e-8 * shape.width)
 
     def fit(self, params: Params, data: Training) -> Any:

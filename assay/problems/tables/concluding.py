@@ -146,13 +146,13 @@ def _by_customer(job: "TableJob", winner: Judged) -> dict[str, float]:
 
 
 def _blend_entry(job: "TableJob", selection: Selection) -> Entry:
-    if selection.name != "blend" and selection.blend_score is not None:
-        if job.metric.loss(selection.blend_score) <= job.metric.loss(selection.score):
-            return Entry("blend", "declined", reason="it is not clearly better than one model")
-    if selection.blend_score is not None:
-        return Entry("blend", "scored", selection.blend_score)
-    why = "it takes two algorithms" if job.selector.may_blend else "one model was asked for"
-    return Entry("blend", "declined", reason=why)
+    score = selection.blend_score
+    if score is None:
+        why = "it takes two algorithms" if job.selector.may_blend else "one model was asked for"
+        return Entry("blend", "declined", reason=why)
+    if selection.name != "blend" and job.metric.loss(score) < job.metric.loss(selection.score):
+        return Entry("blend", "declined", reason="it is not clearly better than one model")
+    return Entry("blend", "scored", score)
 
 
 def _holdout_table(job: "TableJob", winner: Judged) -> pd.DataFrame:

@@ -54,4 +54,5 @@ class Member:
         predicted = np.asarray(self.estimator.predict(x), float).ravel()
         if self.log_shift is None:
             return predicted
-        return self.scale * np.exp(np.minimum(predicted, self.log_ceiling)) - self.log_shift
+        unlogged: Floats = np.exp(np.minimum(predicted, self.log_ceiling))
+        return self.scale * unlogged - self.log_shift

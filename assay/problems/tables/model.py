@@ -31,7 +31,7 @@ class TableModel(Model):
         self.layout, self.target, self.members = layout, target, members
         self.columns, self.optional = layout.columns, echoed
         self.learned = learned
-        """For the scored model: the keys of the rows or ids that it learned from or was chosen on."""
+        """Of a scored model: the keys of the rows or ids that it learned from or was chosen on."""
         self.alone = alone
 
     def score(self, raw: pd.DataFrame | None) -> Scored:

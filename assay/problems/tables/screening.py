@@ -64,7 +64,7 @@ def dependence(
     hints = []
     if grouped := next((c for c in columns if _looks_grouped(c, frame[c.name], y, classes)), None):
         hints.append(
-            f"Several rows share each {grouped.name!r}, and they fall on both sides of the split. "
+            f"Several rows share each {grouped.name!r}, and fall on both sides of the split. "
             f"For a score on new ones, add --id {grouped.name}."
         )
     if timed := next((c for c in columns if _looks_timed(c, frame[c.name], y, classes)), None):

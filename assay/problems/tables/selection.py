@@ -45,7 +45,7 @@ class Selector:
     may_blend: bool
 
     def shortlist(self, ranked: Sequence[Trial]) -> list[Trial]:
-        """The best few of each family. A filtered trial stays only if it beat its unfiltered twin."""
+        """The best few of each family. A filtered trial stays only if it is its family's best."""
         seen: Counter[str] = Counter()
         chosen = []
         for trial in ranked:
