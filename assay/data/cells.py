@@ -26,8 +26,16 @@ class Cells:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def __getitem__(self, rows: Array | slice) -> "Cells":
+    def __getitem__(self, rows: Array | slice | list[int]) -> "Cells":
         return Cells(self.numbers[rows], self.codes[rows], self.texts[rows])
+
+    @staticmethod
+    def stack(parts: Sequence["Cells"]) -> "Cells":
+        return Cells(
+            np.concatenate([part.numbers for part in parts]),
+            np.concatenate([part.codes for part in parts]),
+            np.concatenate([part.texts for part in parts]),
+        )
 
 
 class Layout:
@@ -63,6 +71,15 @@ class Layout:
         for at, column in enumerate(self.texts):
             texts[:, at] = frame[column.name].astype(object).where(frame[column.name].notna(), "")
         return Cells(numbers, codes, texts)
+
+    def swapped(self, cells: Cells, column: Column, donor: Cells) -> Cells:
+        """`cells` with one column taken from `donor`, which has as many rows or only one."""
+        numeric = [source == column.name for _, source in self.numbers]
+        return Cells(
+            np.where(numeric, donor.numbers, cells.numbers),
+            np.where([c is column for c in self.categories], donor.codes, cells.codes),
+            np.where([c is column for c in self.texts], donor.texts, cells.texts),
+        )
 
     def new_categories(self, cells: Cells) -> Counter[str]:
         """How many rows hold a level that training never saw, as notices."""

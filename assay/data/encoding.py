@@ -8,6 +8,7 @@ from scipy.special import ndtri
 
 from assay.arrays import Array, Floats
 from assay.data.cells import FIRST_LEVEL, MISSING, Cells, Layout
+from assay.data.imputation import MOST_COLUMNS, GaussianImputer
 
 Encoding: TypeAlias = Literal["native", "engineered", "plain", "scaled", "normal"]
 """
@@ -60,7 +61,9 @@ class Encoder:
         """`target` is rows by outputs. Without one, categories get no target means."""
         layout, native = self.layout, self.encoding in ("native", "engineered")
         numbers = _Numbers(layout, cells)
-        self._parts = [numbers if native else _Filled(numbers, cells, self.encoding)]
+        self._parts = [
+            numbers if native else _Filled(numbers, cells, self.encoding, self.imputation)
+        ]
         self._parts.append(_Levels(layout, cells, one_hot=not native))
         self._parts += [_Topics(layout, cells, at) for at in range(len(layout.texts))]
         if target is not None and self.encoding == "engineered":
@@ -103,15 +106,19 @@ class _Numbers:
 
 
 class _Filled:
-    """Numbers with gaps filled by the median and marked, then scaled as the encoding asks."""
+    """Numbers with gaps filled and marked, then scaled as the encoding asks."""
 
-    def __init__(self, numbers: _Numbers, cells: Cells, encoding: Encoding) -> None:
+    def __init__(
+        self, numbers: _Numbers, cells: Cells, encoding: Encoding, imputation: str
+    ) -> None:
         self._numbers, self._encoding = numbers, encoding
         values = numbers(cells)
         self._marked = np.flatnonzero(np.isnan(values).any(axis=0))
         sample = values[:: max(1, len(values) // 50_000)]
         self._median = np.nan_to_num(np.array([_median(column) for column in sample.T]))
-        sample = np.where(np.isnan(sample), self._median, sample)
+        by_em = imputation == "em" and 1 < values.shape[1] <= MOST_COLUMNS
+        self._imputer = GaussianImputer(sample) if by_em else None
+        sample = self._fill(sample)
         self._mean, self._spread = sample.mean(axis=0), sample.std(axis=0)
         self._spread[self._spread == 0] = 1
         self._curves = [_normal_curve(column) for column in sample.T if encoding == "normal"]
@@ -123,13 +130,18 @@ class _Filled:
     def __call__(self, cells: Cells) -> Array:
         values = self._numbers(cells)
         gaps = np.isnan(values)
-        values = np.where(gaps, self._median, values)
+        values = self._fill(values)
         if self._encoding == "scaled":
             values = (values - self._mean) / self._spread
             values = 5 * np.tanh(values / 5)
         for at, (knots, scores) in enumerate(self._curves):
             values[:, at] = np.interp(values[:, at], knots, scores)
         return np.hstack([values, gaps[:, self._marked]])
+
+    def _fill(self, values: Array) -> Array:
+        if self._imputer:
+            return self._imputer(values)
+        return np.where(np.isnan(values), self._median, values)
 
 
 def _median(values: Array) -> float:

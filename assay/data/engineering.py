@@ -26,18 +26,18 @@ class Combinations:
         values, target = cells.numbers[::step][:, kept], target[::step, :8]
         target = target - target.mean(axis=0)
         varied = [at for at in range(len(kept)) if len(np.unique(values[:200, at])) > 4]
-        bins = {at: _bins(values[:, at]) for at in varied}
-        parents = sorted(varied, key=lambda at: -_explained(bins[at], target))[:MOST_PARENTS]
+        bins = {at: bins_of(values[:, at]) for at in varied}
+        parents = sorted(varied, key=lambda at: -explained(bins[at], target))[:MOST_PARENTS]
         gains = {}
         for a, b in itertools.combinations(parents, 2):
             rest = target - _fitted(bins[a], target)
             rest = rest - _fitted(bins[b], rest)
-            alone = max(_explained(bins[a], target), _explained(bins[b], target))
+            alone = max(explained(bins[a], target), explained(bins[b], target))
             options = {}
             for sign in OPERATIONS:
-                combined = _bins(_combine(values, a, b, sign))
-                options[a, b, sign] = _explained(combined, rest) + max(
-                    0, _explained(combined, target) - alone
+                combined = bins_of(_combine(values, a, b, sign))
+                options[a, b, sign] = explained(combined, rest) + max(
+                    0, explained(combined, target) - alone
                 )
             best = max(options, key=options.__getitem__)
             gains[best] = options[best]
@@ -60,7 +60,7 @@ def _combine(values: Floats, a: int, b: int, sign: str) -> Floats:
         return np.asarray(np.clip(OPERATIONS[sign](values[:, a], values[:, b]), -1e30, 1e30))
 
 
-def _bins(values: Floats) -> Ints:
+def bins_of(values: Floats) -> Ints:
     edges = np.sort(values)[len(values) * np.arange(1, BINS) // BINS]
     return np.searchsorted(edges, values)
 
@@ -70,6 +70,6 @@ def _fitted(bins: Ints, target: Floats) -> Floats:
     return np.column_stack([np.bincount(bins, output) / counts for output in target.T])[bins]
 
 
-def _explained(bins: Ints, target: Floats) -> float:
+def explained(bins: Ints, target: Floats) -> float:
     counts = np.maximum(np.bincount(bins), 1)
     return float(sum((np.bincount(bins, output) ** 2 / counts).sum() for output in target.T))

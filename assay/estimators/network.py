@@ -52,7 +52,7 @@ class Network:
         rounds: int | None = None,
         deadline: float = np.inf,
     ) -> Self:
-        """Keeps the epoch that is best on `valid`; without it, stops after `rounds` epochs.
+        """Keeps the epoch that is best on `valid`; without it, trains for `rounds` epochs.
 
         A `deadline` speeds the schedule up, so that the learning rate still runs down.
         """
@@ -63,11 +63,12 @@ class Network:
         stretch = max(1, FEWEST_STEPS // (batches * self.epochs))
         optimiser, gradient = _AdamW(self._flat, self._decayed()), np.zeros_like(self._flat)
         gradients, noise = self._views(gradient), self._noise(size, random)
+        epochs = rounds or self.epochs
         started, lowest, best = time.monotonic(), np.inf, self._flat
-        for epoch in range(min(rounds or self.epochs, self.epochs)):
+        for epoch in range(epochs):
             orders = (np.array_split(random.permutation(len(x)), batches) for _ in range(stretch))
             for step, rows in enumerate(itertools.chain.from_iterable(orders)):
-                planned = (epoch + (step + 0.5) / batches / stretch) / self.epochs
+                planned = (epoch + (step + 0.5) / batches / stretch) / epochs
                 progress = max(
                     planned, (time.monotonic() - started) / max(deadline - started, 1e-3)
                 )

@@ -115,7 +115,11 @@ class Job(Searchable):
         """Choose the winner, score it and build what ships. At least one trial was scored."""
 
     def duel(self, champion: Model, challenger: Model) -> Duel | None:
-        """Two `scored_model`s on held-out cases new to both; None without a ground truth."""
+        """Two `scored_model`s on held-out cases new to both; None if they cannot be compared."""
+        return None
+
+    def refresh(self, champion: Model, workers: Workers, budget: Budget) -> Model | None:
+        """The champion's method fitted on today's data, if its models go stale as forecasts do."""
         return None
 
 

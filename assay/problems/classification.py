@@ -29,7 +29,7 @@ class Classification(TableProblem):
         Metric("mae"),
         Metric("rmse"),
     )
-    headline = ("auc", "accuracy", "kappa", "lift")
+    headline = ("auc", "accuracy", "kappa", "lift", "cost")
     settings = (TableSettings, ClassSettings, ScorecardSettings)
 
     def claims(self, config: Config, dataset: Dataset) -> str | None:
@@ -50,14 +50,24 @@ class Classification(TableProblem):
         metric = self.metric(config).name
         if metric == "weighted_kappa" and not config.classes:
             raise UsageError("weighted_kappa needs `classes`, from the lowest to the highest.")
-        if len(counts) > 2 and (config.positive or config.threshold):
-            raise UsageError(f"`positive` and `threshold` need two classes; {name!r} has more.")
+        if len(counts) > 2 and (config.positive or config.threshold or config.costs):
+            raise UsageError(f"positive, threshold and costs need two classes; {name!r} has more.")
+        if config.threshold and config.costs:
+            raise UsageError("`costs` sets the threshold, so remove it or `threshold`.")
         notes = []
         if len(rare := counts[counts < FEWEST_TO_HOLD_OUT]):
             text = f"Too few rows to learn or score these classes reliably: {some(rare.index)}."
             notes.append(Note(text, warning=True))
-        order = _order(config, counts)
-        return Classes(name, metric, order, bool(config.classes), config.threshold), notes
+        target = Classes(
+            name,
+            metric,
+            self.custom_metric(config),
+            _order(config, counts),
+            ordered=bool(config.classes),
+            costs=config.costs,
+            threshold=config.costs.threshold if config.costs else config.threshold,
+        )
+        return target, notes
 
 
 def _order(config: Config, counts: pd.Series) -> tuple[str, ...]:

@@ -49,7 +49,7 @@ class Regression(TableProblem):
             )
         if metric == "lift" and labels.mean() <= 0:
             raise UsageError(f"lift needs a target whose mean is positive, and {name!r} has none.")
-        return Quantity(name, metric), []
+        return Quantity(name, metric, self.custom_metric(config)), []
 
 
 PROBLEM = Regression()

@@ -12,6 +12,7 @@ from assay.algorithms.base import Algorithm, Params
 from assay.arrays import Array, Floats
 from assay.config import Config
 from assay.data.encoding import Encoding, Feature
+from assay.data.schema import Column
 from assay.exhibits import Exhibit
 
 CLASSIFICATION = ("classification",)
@@ -66,6 +67,10 @@ class Training(Rows):
     """The `time.monotonic()` at which an anytime algorithm stops."""
     seed: int = 0
     config: Config | None = None
+    logged: bool = False
+    """`y` is a logarithm, and what ships is `log_scale * exp(prediction) - log_shift`."""
+    log_shift: float = 0.0
+    log_scale: float = 1.0
 
     @property
     def classes(self) -> int:
@@ -89,6 +94,12 @@ class Learner(Algorithm[Shape]):
     """Its scores are poor probabilities, so they are calibrated on validation rows."""
     random: ClassVar[bool] = False
     """Fits with different seeds differ enough to be worth averaging."""
+
+    def check(self, config: Config, inputs: Sequence[Column]) -> None:
+        """Raise `UsageError` if its own settings do not suit these columns."""
+
+    def fills_gaps(self, params: Params) -> bool:
+        return params.get("encoding", self.encoding) not in ("native", "engineered")
 
     def build(self, params: Params, data: Training) -> Any:
         raise NotImplementedError

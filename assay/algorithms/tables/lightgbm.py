@@ -11,6 +11,15 @@ from assay.algorithms.tables.base import Learner, Shape, Training
 from assay.arrays import Floats
 
 MOST_ROUNDS = 4000
+PASSED_ON = (
+    "learning_rate",
+    "num_leaves",
+    "min_data_in_leaf",
+    "feature_fraction",
+    "bagging_fraction",
+    "lambda_l2",
+    "extra_trees",
+)
 
 
 @dataclass(frozen=True)
@@ -83,9 +92,7 @@ class LightGbm(Learner):
         import lightgbm
 
         centre, spread = (0.0, 1.0) if data.classes else (data.y.mean(), data.y.std() or 1.0)
-        settings = {
-            key: params[key] for key in params.keys() - {"encoding", "target", "outlier_filter"}
-        }
+        settings = {key: params[key] for key in PASSED_ON}
         settings |= _objective(data) | {
             "bagging_freq": 1,
             "min_sum_hessian_in_leaf": 1e-2,

@@ -4,32 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assay.arrays import Array, Floats
+from assay.arrays import Floats
 from assay.exhibits import Note
 from assay.metrics.bootstrap import Bootstrap
-from assay.problems.tables.target import Observed, Target
-from assay.search.trials import Metric
+from assay.problems.tables.prepared import Prepared
+from assay.problems.tables.target import Answers, Observed, Target
 
 BOOTSTRAP_CELLS = 6000
-
-
-@dataclass(frozen=True, eq=False)
-class Judged:
-    """Finished predictions, with the target that turns them into decisions."""
-
-    target: Target
-    predicted: Floats
-
-    def metrics(self, truth: Observed, rows: Array | slice = slice(None)) -> dict[str, float]:
-        """Those that are undefined on these rows are absent."""
-        truth, predicted = truth[rows], self.predicted[rows]
-        values = {m: self.target.value(truth, predicted, m) for m in self.target.metric_names()}
-        return {name: value for name, value in values.items() if np.isfinite(value)}
-
-    def resampled(self, metric: str, truth: Observed, bootstrap: Bootstrap) -> Floats:
-        truth, predicted = truth[bootstrap.rows], self.predicted[bootstrap.rows]
-        with np.errstate(all="ignore"):
-            return self.target.measure(metric, truth.y, predicted, bootstrap.counts * truth.weights)
 
 
 @dataclass(frozen=True)
@@ -40,27 +21,55 @@ class Evaluation:
     notes: list[Note]
 
 
-def evaluate(
-    winner: Judged, baseline: Judged, truth: Observed, units: Array, metric: Metric
-) -> Evaluation:
-    """`units` says which rows are resampled together."""
-    metrics, floor = winner.metrics(truth), baseline.metrics(truth)
-    outputs = max(1, len(winner.target.labels) - 1)
-    bootstrap = Bootstrap.of(units, max(500, BOOTSTRAP_CELLS // outputs))
-    resampled = {name: winner.resampled(name, truth, bootstrap) for name in metrics}
+def evaluate(table: Prepared, winner: Answers, baseline: Answers) -> Evaluation:
+    """Both answer for `table.scored_rows`."""
+    target, truth = table.target, table.truth[table.scored_rows]
+    metrics, floor = _metrics(target, truth, winner), _metrics(target, truth, baseline)
+    most_rows = max(500, BOOTSTRAP_CELLS // max(1, len(target.labels) - 1))
+    bootstrap = Bootstrap.of(table.row_units[table.scored_rows], most_rows)
+    drawn = truth[bootstrap.rows]
+    weights = bootstrap.counts * drawn.weights
+
+    def resampled(name: str, answers: Answers) -> Floats:
+        return target.measure(name, drawn.y, answers[bootstrap.rows], weights)
+
     intervals = {
         name: interval
-        for name, values in resampled.items()
-        if (interval := bootstrap.interval(metrics[name], values))
+        for name, value in metrics.items()
+        if (interval := bootstrap.interval(value, resampled(name, winner)))
     }
-    name, lead = metric.name, None
+    name, lead, notes = table.metric.name, None, []
     if name in metrics and name in floor:
-        gaps = baseline.resampled(name, truth, bootstrap) - resampled[name]
+        gaps = resampled(name, baseline) - resampled(name, winner)
         lead = bootstrap.interval(floor[name] - metrics[name], gaps)
-    notes = []
-    if lead is None or min(map(metric.loss, lead)) <= 0:
+    if lead is None or min(map(table.metric.loss, lead)) <= 0:
         text = "On this data the model cannot be told from the baseline. Do not rely on it."
         notes.append(Note(text, warning=True))
     if share := metrics.get("mape_left_out"):
         notes.append(Note(f"MAPE leaves out the {share:.1%} of rows whose actual value is zero."))
-    return Evaluation(metrics, floor, intervals, notes)
+    apart = _by_customer(table, truth, winner)
+    if both := [
+        f"{k} {apart[f'{k}_{name}']:.4g}" for k in ("new", "returning") if f"{k}_{name}" in apart
+    ]:
+        notes.append(Note(f"{name} by kind of id: {', '.join(both)}."))
+    return Evaluation(metrics | apart, floor, intervals, notes)
+
+
+def _metrics(target: Target, truth: Observed, answers: Answers) -> dict[str, float]:
+    """Those that are undefined on these rows are absent."""
+    values = {name: target.value(truth, answers, name) for name in target.metric_names()}
+    return {name: value for name, value in values.items() if np.isfinite(value)}
+
+
+def _by_customer(table: Prepared, truth: Observed, winner: Answers) -> dict[str, float]:
+    """In a time split with ids, the metrics of new and of returning customers."""
+    groups, rows = table.sample.groups, table.split.holdout
+    if groups is None or table.sample.times is None:
+        return {}
+    known = np.isin(groups[rows], np.delete(groups, rows))
+    return {
+        f"{kind}_{name}": value
+        for kind, part in (("new", ~known), ("returning", known))
+        if part.any()
+        for name, value in _metrics(table.target, truth[part], winner[part]).items()
+    }

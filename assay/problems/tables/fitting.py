@@ -24,6 +24,7 @@ from assay.search.trials import UnitResult
 
 CACHE_BYTES = 250e6
 MEMBER_FIRMNESS = 0.3
+LEAST_ROUNDS = 0.6
 FITTING_SHARE = 0.85
 """Of a unit's time; the rest is for predicting."""
 
@@ -112,7 +113,11 @@ class TableWork:
         deadline = time.monotonic() + FITTING_SHARE * seconds
         view = self._view(algorithm, params, len(self.folds) - 1)
         member, data = self._fit(algorithm, params, view, None, deadline, lessons.rounds, repeat)
+        done = getattr(member.estimator, "rounds_", np.inf)
+        if time.monotonic() > deadline and done < LEAST_ROUNDS * (lessons.rounds or 0):
+            raise TimeoutError("it was cut short, and would be worse than its fold models")
         member = replace(member, calibration=lessons.calibration, scale=lessons.scale or 1)
+        data = replace(data, log_shift=member.log_shift or 0.0, log_scale=member.scale)
         readable = algorithm.readable(member.estimator, data) if alone else []
         return cloudpickle.dumps(member), readable
 
@@ -152,6 +157,7 @@ class TableWork:
             deadline=deadline,
             seed=(self.config.seed + 1000 * view.key[0] + repeat) % 2**31,
             config=self.config,
+            logged=member.log_shift is not None,
         )
         if len(labels) == 1:
             return member, replace(data, valid=None)
@@ -168,10 +174,8 @@ class TableWork:
 
     def _view(self, algorithm: Learner, params: Params, unit: int) -> _View:
         filtered = params.get("outlier_filter", self.config.outlier_filter is True)
-        encoding, imputation = (
-            params.get("encoding", algorithm.encoding),
-            params.get("imputation", "median"),
-        )
+        encoding = params.get("encoding", algorithm.encoding)
+        imputation = params.get("imputation", "em" if self.config.imputation == "em" else "median")
         key = unit, encoding, imputation, filtered and not algorithm.baseline
         view = self._views.pop(key, None)
         if view is None:

@@ -1,154 +1,132 @@
-"""A table prepared for the search."""
+"""A table as the search and the flow see it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from assay.algorithms.tables.base import Learner, Shape
-from assay.arrays import Array, Floats, Ints
-from assay.config import Config
-from assay.data.cells import Layout
+from assay.arrays import Ints
 from assay.data.dataset import digest
-from assay.data.encoding import MOST_ONE_HOT, TEXT_TOPICS
-from assay.data.schema import Column
-from assay.exhibits import Note
-from assay.problems.base import Job, Outcome, blends
-from assay.problems.tables.concluding import conclude
+from assay.data.imputation import MOST_COLUMNS
+from assay.data.schema import parse_columns
+from assay.exhibits import Exhibit, Note
+from assay.problems.base import Duel, Job, Model, Outcome, blends
+from assay.problems.tables.concluding import Conclusion, explaining_seconds
 from assay.problems.tables.fitting import TableWork
-from assay.problems.tables.sample import Sample
+from assay.problems.tables.model import TableModel
+from assay.problems.tables.prepared import Prepared
+from assay.problems.tables.refitting import Refits
 from assay.problems.tables.selection import Selection, Selector
-from assay.problems.tables.splitting import Fold, Split
-from assay.problems.tables.target import Observed, Target
+from assay.problems.tables.splitting import Fold
+from assay.problems.tables.target import Answers
 from assay.search.budget import Budget
-from assay.search.trials import Candidate, Metric, Trial, UnitResult, ranked
+from assay.search.trials import Candidate, Trial, UnitResult, ranked
 from assay.search.workers import Workers
 
-CONCLUDING_SECONDS = 0.8
-QUICK_FIT = 0.5
-REPEATS = 3
+SCORING_SECONDS = 0.5
 
 
-@dataclass(eq=False)
 class TableJob(Job):
-    config: Config
-    metric: Metric
-    algorithms: Mapping[str, Any]
-    sample: Sample
-    split: Split
-    layout: Layout
-    echoed: Sequence[Column]
-    """Written back beside each prediction."""
-    target: Target
-    truth: Observed
-    excluded: Mapping[str, str] = field(default_factory=dict)
-    notes: Sequence[Note] = ()
-
-    def __post_init__(self) -> None:
-        split, self.cells = self.split, self.layout.cells(self.sample.frame)
-        final = Fold(np.flatnonzero(~self.sample.tested), split.holdout[:0])
-        folds = [*split.folds, *split.pairs.values(), final]
+    def __init__(
+        self,
+        table: Prepared,
+        excluded: Mapping[str, str],
+        notes: Sequence[Note],
+        exhibits: Sequence[Exhibit],
+    ) -> None:
+        self.table, self.excluded, self.notes, self._exhibits = table, excluded, notes, exhibits
+        self.metric, self.algorithms, self.shape = table.metric, table.learners, table.shape
+        split = table.split
+        folds = [*split.folds, *split.pairs.values(), Fold(table.final_rows, split.holdout[:0])]
         self.workload = TableWork(
-            self.config, self.layout, self.cells, self.target, self.truth, folds, not split.nested
+            table.config,
+            table.layout,
+            table.cells,
+            table.target,
+            table.truth,
+            folds,
+            not split.nested,
         )
-        self.shape = _shape(self.layout, self.target, self.truth.y[final.train], split)
-        self.growth = len(final.train) / self.shape.rows
-        self.refit_cost = 1.2 * self.growth
-        # Tuning would look at every row, and leave none to score the result on.
+        self.refit_cost = 1.2 * table.growth
+        # With no holdout, tuning would look at every row and leave none to score the result on.
         self.tunes, self.prunes = not split.nested, len(split.folds) > 2
-        self.holdout_digest = digest(np.sort(self.sample.keys[self.scored_rows]))
-        self.selector = Selector(self.target, self.metric, self.algorithms, blends(self.config))
-        self.validated = self.truth[split.validation]
+        self.holdout_digest = digest(np.sort(table.sample.keys[table.scored_rows]))
+        self._selector = Selector(table.target, self.metric, self.algorithms, blends(table.config))
         self._selected: tuple[list[Trial], Selection] | None = None
-
-    @property
-    def scored_rows(self) -> Ints:
-        return self.split.validation if self.split.nested else self.split.holdout
-
-    @property
-    def row_units(self) -> Array:
-        """For each row, what stays together in a split or a resample: its id, or itself."""
-        return self.sample.keys if self.sample.groups is None else self.sample.groups
-
-    @property
-    def learned_units(self) -> Array:
-        """What a model that learned from a row has seen. In time, an id's later rows are new."""
-        return self.row_units if self.sample.times is None else self.sample.keys
+        self._answers: Answers | None = None
 
     def units(self, candidate: Candidate) -> Sequence[int]:
-        return range(len(self.split.folds) + len(self.split.pairs))
+        return range(len(self.table.split.folds) + len(self.table.split.pairs))
 
     def score(self, results: Sequence[UnitResult]) -> float:
-        return self.target.search_score(self.validated, self._joined(results))
-
-    def out_of_fold(self, trial: Trial) -> Floats:
-        return self._joined(list(trial.results.values()))
-
-    def select(self, trials: Sequence[Trial]) -> Selection:
-        shortlist = self.selector.shortlist(ranked(trials, self.metric))
-        if self._selected is None or self._selected[0] != shortlist:
-            predictions = {trial: self.out_of_fold(trial) for trial in shortlist}
-            self._selected = shortlist, self.selector.select(predictions, self.validated)
-        return self._selected[1]
+        return self.table.target.search_score(self.table.validated, self.table.joined(results))
 
     def variations(self, trials: Sequence[Trial]) -> Sequence[Candidate]:
+        """The outlier filter and EM imputation, each on the quickest of the best it applies to."""
+        config, numbers = self.table.config, self.table.cells.numbers
         fitted = [
             t for t in ranked(trials, self.metric) if not self.algorithms[t.algorithm].baseline
         ]
-        if self.config.outlier_filter != "auto" or not fitted or self.split.nested:
-            return []
-        quickest = min(fitted[:3], key=lambda trial: self._cost(trial, self.shape))
-        return [Candidate(quickest.algorithm, {**quickest.params, "outlier_filter": True})]
+        filling = [t for t in fitted if self.algorithms[t.algorithm].fills_gaps(t.params)]
+        options: list[tuple[list[Trial], dict[str, object]]] = []
+        if config.outlier_filter == "auto":
+            options.append((fitted, {"outlier_filter": True}))
+        if (
+            config.imputation == "auto"
+            and 1 < numbers.shape[1] <= MOST_COLUMNS
+            and np.isnan(numbers).any()
+        ):
+            options.append((filling, {"imputation": "em"}))
+        return [
+            Candidate(trial.algorithm, {**trial.params, **change})
+            for among, change in options
+            for trial in sorted(among[:3], key=self.table.cost)[:1]
+            if self.tunes
+        ]
 
     def promise(self, trials: Sequence[Trial]) -> Mapping[str, float]:
         """Mostly an algorithm's weight in the winner, and a little for its rank."""
         shares = defaultdict(float, {k: v / 4 for k, v in super().promise(trials).items()})
-        for trial, weight in self.select(trials).weights.items() if shares else ():
+        for trial, weight in self._select(trials).weights.items() if shares else ():
             shares[trial.algorithm] += weight
         return shares
 
-    def repeats(self, trial: Trial) -> int:
-        """How many seeds the final fit averages. It reads no clock."""
-        quick = self._cost(trial, self.shape) < QUICK_FIT
-        return REPEATS if quick and self.algorithms[trial.algorithm].random else 1
-
-    def refit_seconds(self, trial: Trial) -> float:
-        whole = replace(self.shape, rows=round(self.shape.rows * self.growth))
-        growth = max(self.growth, self._cost(trial, whole) / self._cost(trial, self.shape))
-        return 1.15 * growth * trial.seconds / len(trial.results)
-
     def reserve(self, trials: Sequence[Trial], workers: int) -> float:
-        if not ranked(trials, self.metric):
-            return CONCLUDING_SECONDS
-        selection = self.select(trials)
-        fits = [self.refit_seconds(t) for t in selection.weights for _ in range(self.repeats(t))]
-        return CONCLUDING_SECONDS + max(max(fits), 1.15 * sum(fits) / workers)
+        members = list(self._select(trials).weights) if ranked(trials, self.metric) else []
+        # Scoring and explaining run beside the final fits, and share the cores with them.
+        own = SCORING_SECONDS + explaining_seconds(self.table.config.seconds)
+        return max(own, Refits(self.table, members).seconds(workers) + own / workers)
 
     def conclude(self, trials: Sequence[Trial], workers: Workers, budget: Budget) -> Outcome:
-        return conclude(self, trials, workers, budget)
+        conclusion = Conclusion(self.table, self._selector, self._select(trials), trials)
+        outcome, self._answers = conclusion.reach(workers, budget, self._exhibits)
+        return outcome
 
-    def _joined(self, results: Sequence[UnitResult]) -> Floats:
-        return np.concatenate([unit.data.predicted for unit in results[: len(self.split.folds)]])
+    def duel(self, champion: Model, challenger: Model) -> Duel | None:
+        """The challenger's side is what it was scored on, which also serves a nested table."""
+        table = self.table
+        assert isinstance(champion, TableModel) and champion.learned is not None and self._answers
+        if {c.name for c in champion.columns} - {c.name for c in table.layout.columns}:
+            return None
+        seen = table.fingerprints(champion.columns)[table.scored_rows]
+        fresh = ~np.isin(seen, champion.learned)
+        rows = table.scored_rows[fresh]
+        cells = champion.layout.cells(
+            parse_columns(table.sample.frame.iloc[rows], champion.columns)
+        )
+        theirs = table.target.translated(
+            champion.target.answer(champion.predict(cells)), champion.target
+        )
+        truth = table.truth[rows]
 
-    def _cost(self, trial: Trial, shape: Shape) -> float:
-        learner: Learner = self.algorithms[trial.algorithm]
-        return max(1e-3, learner.cost(shape, trial.params))
+        def loss(answers: Answers) -> Callable[[Ints], float]:
+            return lambda drawn: self.metric.loss(table.target.value(truth[drawn], answers[drawn]))
 
+        return Duel(table.row_units[rows], loss(theirs), loss(self._answers[fresh]))
 
-def _shape(layout: Layout, target: Target, y: Array, split: Split) -> Shape:
-    numbers = len(layout.numbers) + TEXT_TOPICS * len(layout.texts)
-    width = numbers + sum(min(MOST_ONE_HOT, len(column.levels)) for column in layout.categories)
-    centred = y - y.mean()
-    skewed = not target.labels and y.min() >= 0 and np.mean(centred**3) > 0.9 * y.std() ** 3
-    rows = len(split.folds[0].train)
-    return Shape(
-        rows,
-        numbers,
-        len(layout.categories),
-        width,
-        len(target.labels),
-        float(y.min()),
-        bool(skewed),
-    )
+    def _select(self, trials: Sequence[Trial]) -> Selection:
+        shortlist = self._selector.shortlist(ranked(trials, self.metric))
+        if self._selected is None or self._selected[0] != shortlist:
+            predictions = {trial: self.table.out_of_fold(trial) for trial in shortlist}
+            self._selected = shortlist, self._selector.select(predictions, self.table.validated)
+        return self._selected[1]

@@ -38,7 +38,7 @@ class TableModel(Model):
         if raw is None:
             raise UsageError("This model needs rows to score: assay predict MODEL DATA --out FILE")
         cells = self.layout.cells(parse_columns(raw, self.columns))
-        frame = self.target.frame(self.predict(cells))
+        frame = self.target.frame(self.target.answer(self.predict(cells)))
         if self.alone and type(self.alone).details is not Learner.details:
             member = self.members[0][1]
             details = self.alone.details(member.estimator, member.encoder.transform(cells))
@@ -53,7 +53,7 @@ class TableModel(Model):
         if not len(cells):
             return np.empty((0, len(self.target.labels)) if self.target.labels else 0)
         batches = [self._mix(cells[at : at + BATCH]) for at in range(0, len(cells), BATCH)]
-        return self.target.finish(np.concatenate(batches))
+        return np.concatenate(batches)
 
     def _mix(self, cells: Cells) -> Floats:
         encoded: dict[Any, Floats] = {}

@@ -2,10 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
+from assay.algorithms.tables.base import Learner
 from assay.config import Config
 from assay.data.cells import Layout
 from assay.data.dataset import Dataset
@@ -13,12 +15,15 @@ from assay.data.inputs import choose_inputs, named
 from assay.data.schema import Column
 from assay.errors import DataError, some
 from assay.exhibits import Note
+from assay.metrics.custom import CustomMetric, registered
 from assay.problems.base import Check, Job, Problem
 from assay.problems.tables.job import TableJob
+from assay.problems.tables.prepared import Prepared
 from assay.problems.tables.sample import Keys, draw_sample
 from assay.problems.tables.screening import dependence, screen
 from assay.problems.tables.splitting import split_sample
 from assay.problems.tables.target import Observed, Target
+from assay.search.trials import Metric
 
 FEWEST_ROWS = 10
 MOST_WHOLE_CLASSES = 10
@@ -34,6 +39,13 @@ class TableProblem(Problem):
 
     @abstractmethod
     def target(self, config: Config, labels: pd.Series) -> tuple[Target, list[Note]]: ...
+
+    def metric(self, config: Config) -> Metric:
+        own = self.custom_metric(config)
+        return Metric(own.name, own.higher_is_better) if own else super().metric(config)
+
+    def custom_metric(self, config: Config) -> CustomMetric | None:
+        return registered.get((self.name, config.metric or ""))
 
     def checks(self, config: Config, dataset: Dataset) -> Sequence[Check]:
         keys = Keys.of(config, dataset)
@@ -70,6 +82,9 @@ class TableProblem(Problem):
         if not inputs:
             left_out = "; ".join(f"{name!r}: {why}" for name, why in list(excluded.items())[:8])
             raise DataError(f"No column is left to predict from. {left_out}")
+        learners = self.algorithms(config)
+        for learner in learners.values():
+            cast(Learner, learner).check(config, inputs)
         sample = draw_sample(config, dataset, keys, inputs, self.target_column(keys.target))
         if (usable := int((~sample.tested).sum())) < FEWEST_ROWS:
             why = " ".join(note.text for note in sample.notes)
@@ -88,19 +103,18 @@ class TableProblem(Problem):
         if found.copies:
             notes.append(Note(f"Left out as copies of the target: {some(found.copies)}.", True))
         identifiers = {name for name, why in excluded.items() if why.startswith("identifier")}
-        return TableJob(
+        table = Prepared(
             config,
             self.metric(config),
-            self.algorithms(config),
+            learners,
             sample,
             split,
             Layout([column for column in inputs if column.name not in found.copies]),
             [c for c in dataset.columns if c.name in identifiers or c in (keys.time, *keys.ids)],
             target,
             Observed(y, sample.weights),
-            excluded | found.copies,
-            [*sample.notes, *notes, *found.notes],
         )
+        return TableJob(table, excluded | found.copies, [*sample.notes, *notes, *found.notes], [])
 
 
 def has_role(column: Column, setting: str, *roles: str) -> Check:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from assay.arrays import Array, Ints
+from assay.data.engineering import bins_of, explained
 from assay.data.schema import Column
 from assay.exhibits import Note
 
@@ -57,6 +58,16 @@ def screen(
     return found
 
 
+def strongest(
+    frame: pd.DataFrame, columns: Sequence[Column], y: Array, classes: bool
+) -> list[Column]:
+    """The columns in order of how much each says of the target by itself."""
+    rows = np.random.default_rng(0).permutation(len(y))[:MOST_ROWS]
+    target = y[rows, None] == np.unique(y[rows])[:20] if classes else y[rows, None]
+    target = target - target.mean(axis=0)
+    return sorted(columns, key=lambda c: -explained(bins_of(_ordinal(frame[c.name])[rows]), target))
+
+
 def dependence(
     frame: pd.DataFrame, columns: Sequence[Column], y: Array, classes: bool
 ) -> list[Note]:
@@ -64,12 +75,12 @@ def dependence(
     hints = []
     if grouped := next((c for c in columns if _looks_grouped(c, frame[c.name], y, classes)), None):
         hints.append(
-            f"Several rows share each {grouped.name!r}, and fall on both sides of the split. "
+            f"Rows that share a {grouped.name!r} fall on both sides of the split. "
             f"For a score on new ones, add --id {grouped.name}."
         )
     if timed := next((c for c in columns if _looks_timed(c, frame[c.name], y, classes)), None):
         hints.append(
-            f"The rows follow {timed.name!r} but were split at random, which can flatter the score. "
+            f"The rows follow {timed.name!r} but were split at random, which flatters a score. "
             f"For a score on later rows, add --time {timed.name}."
         )
     return [Note(hint, warning=True) for hint in hints]

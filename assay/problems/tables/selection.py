@@ -1,7 +1,7 @@
 """Choosing the winner from out-of-fold predictions."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,11 +28,15 @@ class Selection:
 
     @property
     def name(self) -> str:
-        return "blend" if len(self.weights) > 1 else next(iter(self.weights)).algorithm
+        return "blend" if self.blended else next(iter(self.weights)).algorithm
 
-    def mix(self, predicted: Callable[[Trial], Floats]) -> Floats:
+    @property
+    def blended(self) -> bool:
+        return len(self.weights) > 1
+
+    def mix(self, predicted: Mapping[Trial, Floats]) -> Floats:
         mixed = sum(
-            weight * predicted(trial).astype(float) for trial, weight in self.weights.items()
+            weight * predicted[trial].astype(float) for trial, weight in self.weights.items()
         )
         return np.asarray(mixed)
 
@@ -67,7 +71,7 @@ class Selector:
         weights = {
             trial: float(share) for trial, share in zip(rivals, shares, strict=True) if share
         }
-        mixed = Selection(weights, 0, None).mix(predictions.__getitem__)
+        mixed = Selection(weights, 0, None).mix(predictions)
         blend_score = self.target.search_score(truth, mixed)
         # On so few rows a blend's lead is mostly its own overfitting.
         margin = 0.1 * abs(scores[best]) if len(truth.y) < SMALL_SAMPLE else 0

@@ -9,6 +9,7 @@ import pandas as pd
 
 from assay.arrays import Array, Floats
 from assay.exhibits import Exhibit, Note
+from assay.metrics.custom import CustomMetric
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,17 +23,28 @@ class Observed:
         return Observed(self.y[rows], self.weights[rows])
 
 
-class Target(ABC):
-    """Immutable and small, since it ships in the model.
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """What a model says of some rows."""
 
-    A prediction is a number for each row, or a row of probabilities.
-    """
+    predicted: Floats
+    """A number for each row, or a row of probabilities."""
+    decided: Array
+    """The class chosen, or the half-width of each interval."""
+
+    def __getitem__(self, rows: Array | slice) -> "Answers":
+        return Answers(self.predicted[rows], self.decided[rows])
+
+
+class Target(ABC):
+    """Immutable and small, since it ships in the model."""
 
     name: str
     metric: str
     """The one that chooses the winner."""
-    labels: Sequence[str] = ()
-    """The classes as typed."""
+    custom: CustomMetric | None
+    labels: Sequence[str]
+    """The classes as typed; none for a number."""
 
     @abstractmethod
     def encode(self, parsed: pd.Series) -> Array:
@@ -46,8 +58,7 @@ class Target(ABC):
     def metric_names(self) -> Sequence[str]: ...
 
     @abstractmethod
-    def measure(self, metric: str, y: Array, predicted: Floats, weights: Floats) -> Floats:
-        """A metric of finished predictions, for each row of `weights`."""
+    def built_in(self, metric: str, y: Array, answers: Answers, weights: Floats) -> Floats: ...
 
     @abstractmethod
     def blending(
@@ -56,29 +67,39 @@ class Target(ABC):
         """A row for each prediction that mixes linearly, and the loss of such rows."""
 
     @abstractmethod
-    def tuned(self, truth: Observed, predicted: Floats, *, calibrate: bool) -> "Target":
-        """A copy with what out-of-fold predictions teach: calibration, threshold, intervals."""
+    def tuned(self, truth: Observed, predicted: Floats, *, blended: bool) -> "Target":
+        """A copy with what out-of-fold predictions teach: calibration, threshold, intervals.
 
-    def finish(self, predicted: Floats) -> Floats:
+        A single model's predictions stay as they are, so that its readable form is exact.
+        """
+
+    @abstractmethod
+    def answer(self, predicted: Floats) -> Answers:
         """A model's raw predictions as they are reported."""
-        return predicted
 
     @abstractmethod
-    def frame(self, predicted: Floats) -> pd.DataFrame:
-        """The output columns for finished predictions."""
+    def frame(self, answers: Answers) -> pd.DataFrame: ...
 
     @abstractmethod
-    def exhibits(self, truth: Observed, predicted: Floats) -> list[Exhibit]: ...
+    def exhibits(self, truth: Observed, answers: Answers) -> list[Exhibit]: ...
 
     def notes(self) -> list[Note]:
         return []
 
-    def value(self, truth: Observed, predicted: Floats, metric: str | None = None) -> float:
+    def translated(self, answers: Answers, source: "Target") -> Answers:
+        """Another model's answers in this target's terms."""
+        return answers
+
+    def measure(self, metric: str, y: Array, answers: Answers, weights: Floats) -> Floats:
+        """A metric for each row of `weights`."""
         with np.errstate(all="ignore"):
-            return float(
-                self.measure(metric or self.metric, truth.y, predicted, truth.weights[None])[0]
-            )
+            if self.custom and metric == self.custom.name:
+                return self.custom(y, answers.predicted, weights)
+            return self.built_in(metric, y, answers, weights)
+
+    def value(self, truth: Observed, answers: Answers, metric: str | None = None) -> float:
+        return float(self.measure(metric or self.metric, truth.y, answers, truth.weights[None])[0])
 
     def search_score(self, truth: Observed, predicted: Floats) -> float:
         """The score of a trial's raw predictions."""
-        return self.value(truth, predicted)
+        return self.value(truth, self.answer(predicted))
