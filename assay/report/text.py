@@ -5,11 +5,22 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from assay.errors import some
-from assay.report.words import interval, number, reading, winner
+from assay.report.words import clipped, interval, listed, number, reading, winner
 from assay.results import Result
+
+MOST_REASONS = 3
+MOST_NAMES = 6
 
 
 def summary(result: Result, folder: Path) -> list[str]:
+    return [
+        *findings(result),
+        f"Results: {folder}",
+        "Next: open report.html there, `assay predict` it, or `assay ui`.",
+    ]
+
+
+def findings(result: Result) -> list[str]:
     lines = [f"Best: {winner(result)}, chosen by {result.metric}. On {result.basis}:"]
     rows = [
         (
@@ -27,22 +38,14 @@ def summary(result: Result, folder: Path) -> list[str]:
     lines += [f"  {line}" for line in aligned(rows)]
     lines += [f"Warning: {note.text}" for note in result.notes if note.warning]
     lines += [note.text for note in result.notes if not note.warning]
-    lines += left_out(result.excluded_columns)
-    lines += [
-        f"{e.algorithm} failed: {e.reason}" for e in result.leaderboard if e.status == "failed"
-    ]
-    return [
-        *lines,
-        f"Results: {folder}",
-        "Next: open report.html there, `assay predict` it, or `assay ui`.",
-    ]
+    return [*lines, *left_out(result.excluded_columns), *_failures(result)]
 
 
 def left_out(excluded: dict[str, str]) -> list[str]:
     by_reason = defaultdict(list)
     for name, reason in excluded.items():
         by_reason[reason].append(name)
-    return [f"Left out {some(names)}: {reason}." for reason, names in by_reason.items()]
+    return [f"Left out {some(names, MOST_NAMES)}: {why}." for why, names in by_reason.items()]
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -51,3 +54,10 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
         "  ".join(c.ljust(w) for c, w in zip(row, widths, strict=True) if w).rstrip()
         for row in rows
     ]
+
+
+def _failures(result: Result) -> list[str]:
+    failed = [entry for entry in result.leaderboard if entry.status == "failed"]
+    if len(failed) > MOST_REASONS:
+        return [f"{listed([entry.algorithm for entry in failed])} failed: the report says why."]
+    return [f"{e.algorithm} failed: {clipped(' '.join(str(e.reason).split()))}" for e in failed]
