@@ -9,6 +9,8 @@ from assay.algorithms.base import Algorithm
 AlgorithmT = TypeVar("AlgorithmT", bound=Algorithm[Any])
 
 _registered: dict[tuple[str, str], Algorithm[Any]] = {}
+users: dict[tuple[str, str], Algorithm[Any]] = {}
+"""Users' own algorithms, by problem and name."""
 
 
 def register(kind: type[AlgorithmT]) -> type[AlgorithmT]:
@@ -22,6 +24,5 @@ def algorithms_for(problem: str, catalogue: str) -> dict[str, Algorithm[Any]]:
     package = importlib.import_module(f"{__name__}.{catalogue}")
     for module in pkgutil.iter_modules(package.__path__):
         importlib.import_module(f"{package.__name__}.{module.name}")
-    return {
-        name: found for (served, name), found in sorted(_registered.items()) if served == problem
-    }
+    known = sorted((_registered | users).items())
+    return {name: found for (served, name), found in known if served == problem}
