@@ -1,0 +1,124 @@
+"""The classification and regression catalogue.
+
+    python benchmarks/catalogue.py times [--rows N] [--classes K]
+    python benchmarks/catalogue.py alone DATA [--names A B]
+    python benchmarks/catalogue.py all DATA [--budget 120] [--tables A B]
+
+`times` fits our own estimators at their starting settings on a generated table of 20 columns.
+`alone` gives each family one trial on a public table that suits it, beside the baseline.
+`all` runs the command with `--algorithms all`, and lists whatever was not scored.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+import numpy as np
+import pandas as pd
+
+from assay.algorithms.tables.base import Shape, Training
+from assay.config.loading import make_config
+from assay.data.encoding import Feature
+from assay.problems import problem_named
+from assay.problems.question import pose
+from assay.search.budget import Budget
+from assay.search.engine import Search
+from assay.search.journal import Journal
+from assay.search.workers import LocalWorkers
+
+COLUMNS = 20
+SUITED = {
+    "concrete": "elastic_net stepwise pcr pls nonlinear glm lm_network rbf_network fuzzy_network "
+    "anfis gmdh",
+    "insurance": "linear ridge cart lookup_table",
+    "vehicle": "logistic lda qda perceptron lm_network rbf_network fuzzy_network anfis gmdh",
+    "car": "stepwise naive_bayes bayes_network lookup_table id3 c45 cart cart_twoing rule_list",
+    "segment": "hopfield",
+}
+
+
+def times(args):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(args.rows, COLUMNS))
+    signal = np.sin(2 * x[:, 0]) + x[:, 1] * x[:, 2] + np.tanh(x[:, 3:9]).sum(axis=1) / 2
+    y = signal + random.normal(size=args.rows)
+    features = [Feature(f"x{at}", f"x{at}") for at in range(COLUMNS)]
+    for problem, classes in ("regression", 0), ("classification", args.classes):
+        target = pd.qcut(y, classes, labels=False) if classes else y
+        data = Training(x, target, features=features, labels=list(map(str, range(classes))))
+        shape = Shape(args.rows, COLUMNS, 0, COLUMNS, classes, y.min())
+        for name, learner in problem_named(problem).algorithms().items():
+            if "assay" in learner.library and not learner.declines(shape):
+                params, start = learner.starts(shape)[0].params, time.process_time()
+                learner.fit(params, data)
+                spent, guess = time.process_time() - start, learner.cost(shape, params)
+                print(f"{problem:15}{name:15}{spent:6.2f} CPU s (its own estimate {guess:.2f})")
+
+
+def source(data, table):
+    file = f"tabular/{table}.csv.gz"
+    return data / file, pd.read_csv(data / "MANIFEST.tsv", sep="\t", index_col="file").target[file]
+
+
+def alone(args):
+    workers = LocalWorkers(1)
+    for table, names in SUITED.items():
+        file, target = source(args.data, table)
+        for name in (name for name in names.split() if name in (args.names or [name])):
+            settings = {"data": file, "target": target, "algorithms": name, "trials": 1}
+            question, budget = pose(make_config(settings)), Budget(None)
+            job = question.problem.prepare(question.config, question.dataset)
+            with tempfile.TemporaryDirectory() as folder:
+                findings = Search(
+                    job, question.config, workers, budget, Journal(Path(folder))
+                ).run()
+                outcome = job.conclude(findings.trials, workers, budget)
+            metric = job.metric.name
+            ours, base = outcome.metrics[metric], outcome.baseline[metric]
+            print(
+                f"{table:10}{name:15}{metric:9}{ours:10.4g} baseline {base:<10.4g}{ours / base:.2f}"
+            )
+    workers.close()
+
+
+def everything(args):
+    with tempfile.TemporaryDirectory() as folder:
+        for table in args.tables:
+            (file, target), out = source(args.data, table), Path(folder, table)
+            flags = ["--target", target, "--algorithms", "all", "--budget", args.budget]
+            command = [sys.executable, "-m", "assay", "run", file, *flags, "--out", out]
+            env, start = os.environ | {"ASSAY_HOME": str(Path(folder, "home"))}, time.perf_counter()
+            subprocess.run(command, env=env, check=True, stdout=subprocess.DEVNULL)
+            seconds = time.perf_counter() - start
+            rows = json.loads((out / "result.json").read_text(encoding="utf-8"))["leaderboard"]
+            others = [row for row in rows if row["status"] != "scored"]
+            print(f"{table}: {len(rows) - len(others)} of {len(rows)} scored in {seconds:.0f} s")
+            for row in others:
+                print(f"  {row['algorithm']}: {row['status']}: {row['reason']}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parts = {"times": times, "alone": alone, "all": everything}
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("data", type=Path, nargs="?")
+    parser.add_argument("--rows", type=int, default=10_000)
+    parser.add_argument("--classes", type=int, default=3)
+    parser.add_argument("--names", nargs="*")
+    parser.add_argument("--budget", default="120")
+    parser.add_argument("--tables", nargs="*", default=["credit_g", "vehicle", "concrete"])
+    args = parser.parse_args()
+    if args.part != "times" and not args.data:
+        parser.error(f"{args.part} needs DATA, the folder of public tables")
+    parts[args.part](args)
+
+
+if __name__ == "__main__":
+    main()
