@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 import cloudpickle
 
+from assay.config import Config
 from assay.config.reading import ReadingSettings
-from assay.errors import UsageError
-from assay.results import Result
+from assay.errors import AssayError, UsageError
+from assay.results import CONFIG_FILE, Result
 
 if TYPE_CHECKING:
     from assay.problems.base import Model
@@ -25,8 +26,14 @@ def save_model(model: "Model", path: Path) -> None:
 
 
 def load_model(path: Path) -> "Model":
-    with path.open("rb") as file:
-        model: Model = pickle.load(file)
+    try:
+        with path.open("rb") as file:
+            model: Model = pickle.load(file)
+    except (OSError, EOFError, pickle.UnpicklingError, ImportError, AttributeError) as error:
+        raise AssayError(
+            f"Cannot load {path}: {error}. It is damaged, or needs the library versions that "
+            "its result.json lists. `assay reproduce` fits it again."
+        ) from None
     return model
 
 
@@ -47,11 +54,19 @@ class Stored:
     def model(self) -> "Model":
         return load_model(self.folder / MODEL_FOLDER / "data" / MODEL_FILE)
 
-    def reading(self) -> ReadingSettings:
-        """How files are read for this model. A sheet's name belongs to the training file."""
+    def scored_model(self) -> "Model | None":
+        """The winner before it learned from the holdout, if its problem has one."""
+        path = self.folder / SCORED_MODEL_FILE
+        return load_model(path) if SCORED_MODEL_FILE in self.result.files else None
+
+    def config(self) -> Config:
         from assay.config.loading import load_config
 
-        return load_config(self.folder / "config.yaml", {"sheet": None})
+        return load_config(self.folder / CONFIG_FILE, {})
+
+    def reading(self) -> ReadingSettings:
+        """How files are read for this model. A sheet's name belongs to the training file."""
+        return self.config().model_copy(update={"sheet": None})
 
     @property
     def title(self) -> str:

@@ -1,6 +1,5 @@
 """Applying a stored model to a file."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,45 +8,53 @@ from pathlib import Path
 import pandas as pd
 
 from assay.data.schema import find_column
+from assay.data.sources import source_files
 from assay.data.writing import write_table
 from assay.errors import UsageError
+from assay.lifecycle.drift import drift_notes
+from assay.lifecycle.monitor import Monitor
+from assay.lifecycle.profile import Profile
+from assay.lifecycle.references import find_model
 from assay.models import Stored
-from assay.workspace import Workspace
+from assay.results import Shift
+
+__all__ = ["Written", "find_model", "predict_file"]
 
 
 @dataclass(frozen=True)
 class Written:
     rows: int
     warnings: list[str]
-
-
-def find_model(reference: str | Path) -> Stored:
-    """A results folder, `NAME` for its champion, or `NAME@VERSION`."""
-    if Path(reference).is_dir():
-        return Stored.open(Path(reference))
-    workspace = Workspace.open()
-    os.environ.update(workspace.environment())
-    from assay.tracking.registry import fetch
-    from assay.tracking.store import Store
-
-    return fetch(Store.open(workspace), str(reference))
+    drift: list[Shift]
 
 
 def predict_file(stored: Stored, data: Path | None, out: Path, keep: Sequence[str] = ()) -> Written:
-    model, notices = stored.model(), Counter[str]()
-    if data and data.exists() and out.exists() and out.samefile(data):
+    """`data` may be a pattern of files. Data that is rejected leaves `out` as it was."""
+    model, files = stored.model(), source_files(data) if data else []
+    if out.exists() and any(file.exists() and out.samefile(file) for file in files):
         raise UsageError(f"--out would overwrite the data, {data}. Give another name.")
     if keep and not (data and model.rowwise):
         raise UsageError("--keep needs a model that gives one row for each row of the data.")
+    if len(files) > 1 and not model.rowwise:
+        raise UsageError(f"This model takes one file, and {len(files):,} match {data}.")
+    monitor = Monitor(model, Profile.read(stored.folder), stored.config())
+    reading, notices, drift = stored.reading(), Counter[str](), list[Shift]()
 
     def batches() -> Iterator[pd.DataFrame]:
-        for raw in model.read(data, stored.reading()) if data else [None]:
+        frames = (raw for file in files for raw in model.read(file, reading))
+        for raw in frames if files else [None]:
             scored = model.score(raw)
             notices.update(scored.notices)
-            yield scored.frame if raw is None else _beside(raw, keep, scored.frame)
+            if raw is None:
+                yield scored.frame
+            else:
+                monitor.watch(raw)
+                yield _beside(raw, keep, scored.frame)
+        drift.extend(monitor.finish())
 
     rows = write_table(batches(), out)
-    return Written(rows, [f"{count:,} rows {phrase}." for phrase, count in notices.items()])
+    warnings = [f"{count:,} rows {phrase}." for phrase, count in notices.items()]
+    return Written(rows, warnings + [note.text for note in drift_notes(drift, "training")], drift)
 
 
 def _beside(raw: pd.DataFrame, keep: Sequence[str], predicted: pd.DataFrame) -> pd.DataFrame:

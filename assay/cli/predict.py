@@ -11,7 +11,7 @@ def add(commands: Commands) -> None:
     text = "apply a model to new data"
     parser = commands.add_parser("predict", help=text, description=text)
     parser.add_argument("model", metavar="MODEL", help="a results folder, NAME or NAME@VERSION")
-    parser.add_argument("data", metavar="DATA", nargs="?", type=Path)
+    parser.add_argument("data", metavar="DATA", nargs="?", type=Path, help="a file or a pattern")
     parser.add_argument("--out", metavar="FILE", required=True, type=Path, help="CSV or Parquet")
     parser.add_argument("--keep", metavar="COLS", default="", help="input columns to copy over")
     parser.set_defaults(command=predict)

@@ -4,27 +4,43 @@ import argparse
 
 from assay.cli._options import Commands
 from assay.cli._output import show
+from assay.errors import UsageError
+
+PORT = 5000
 
 
 def add(commands: Commands) -> None:
     text = "compare runs in the MLflow UI"
     parser = commands.add_parser("ui", help=text, description=text)
-    parser.add_argument("--port", type=int, default=5000)
+    parser.add_argument("name", metavar="NAME", nargs="?", help="default: the one last run")
+    parser.add_argument("--port", type=int, help=f"default: {PORT}, or a free one")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
     parser.set_defaults(command=ui)
 
 
 def ui(args: argparse.Namespace) -> None:
     import os
-    import subprocess
+    import sys
+    import threading
+    import webbrowser
 
-    from assay.processes import module_command
-    from assay.workspace import Workspace
+    from assay.lifecycle.references import open_store
+    from assay.tracking.server import HOST, listen, runs_page, serve
 
-    workspace = Workspace.open()
-    show(f"http://127.0.0.1:{args.port}")
-    command = module_command("mlflow", "server", "--workers", "1", "--port", str(args.port))
-    env = {
-        "MLFLOW_BACKEND_STORE_URI": workspace.tracking_uri,
-        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
-    }
-    subprocess.run(command, env=os.environ | workspace.environment() | env, cwd=workspace.root)
+    store = open_store()
+    page = runs_page(store, args.name)
+    if store.served:
+        return show(f"The runs are on your tracking server: {store.address.rstrip('/')}{page}")
+    try:
+        listener = listen(PORT if args.port is None else args.port)
+    except (OSError, OverflowError) as error:
+        if args.port is not None:
+            raise UsageError(f"Cannot use port {args.port}: {error}. Give another.") from None
+        listener = listen(0)
+    address = f"http://{HOST}:{listener.getsockname()[1]}{page}"
+    show(address, "Ctrl-C stops it.")
+    # With no display, Linux would start a text browser in this terminal.
+    desktop = sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}
+    if desktop and sys.stdout.isatty() and not args.no_browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    return serve(store, listener)

@@ -19,7 +19,7 @@ class Expectation(Settings):
 
 class CoreSettings(Settings):
     data: FilePath
-    """The file to learn from."""
+    """The file to learn from, or a pattern such as `sales/*.csv`."""
     problem: str | None = None
     """The kind of question. Inferred from the other settings and the target where it can be."""
     target: str | None = None

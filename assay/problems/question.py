@@ -20,7 +20,8 @@ class Question:
 
 
 def experiment_name(config: Config) -> str:
-    stem = config.data.name.partition(".")[0]
+    stem = re.sub(r"[-_ ]*(?:[*?]|\[.*?])+", "", config.data.name.partition(".")[0])
+    stem = stem.strip("-_ ") or config.data.parent.name
     default = "-".join(filter(None, [stem, config.target and config.target.strip().lower()]))
     return config.name or re.sub(r"[/\\:@*?]", "_", default)[:200] or "data"
 

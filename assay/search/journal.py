@@ -1,9 +1,12 @@
 """Finished trials on disk: their models stay out of memory, and a killed search can resume."""
 
+import itertools
 import pickle
+import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from assay.locks import try_lock
 from assay.search.trials import Trial
 
 
@@ -29,3 +32,24 @@ class Journal:
     def recorded(self) -> dict[int, Trial]:
         trials = (pickle.loads(path.read_bytes()) for path in self.folder.glob("*.trial"))
         return {trial.number: trial for trial in sorted(trials, key=lambda t: t.number)}
+
+
+class Claim:
+    """A journal that no other live command has: a killed search's with this key, or a new one."""
+
+    def __init__(self, shelf: Path, key: str) -> None:
+        left = sorted(path for path in shelf.glob(f"{key}-*") if path.is_dir())
+        for folder in itertools.chain(left, (shelf / f"{key}-{n}" for n in itertools.count())):
+            if lock := try_lock(folder.with_suffix(".lock")):
+                break
+        assert lock
+        folder.mkdir(exist_ok=True)
+        self.journal, self._lock = Journal(folder), lock
+
+    def release(self, *, keep: bool) -> None:
+        if not keep:
+            # The records first: one without its models could not be resumed.
+            for record in self.journal.folder.glob("*.trial"):
+                record.unlink()
+            shutil.rmtree(self.journal.folder)
+        self._lock.release()

@@ -1,21 +1,22 @@
-"""A model as MLflow loads and serves it."""
+"""Saving a model in MLflow's format."""
 
 import tempfile
-from dataclasses import dataclass
+import warnings
+import zipfile
 from pathlib import Path
 from typing import Any
 
 import mlflow.pyfunc
-import pandas as pd
 from mlflow.models import ModelSignature
 from mlflow.types.schema import AnyType, ColSpec, Schema
 
 import assay
-from assay.models import MODEL_FILE, load_model, save_model
+from assay.models import MODEL_FILE, save_model
 from assay.problems.base import Model
 from assay.versions import requirements
 
-BLANKED_BY_PANDAS = ("NA", "N/A", "n/a", "None", "null", "NULL", "NaN", "nan")
+LOADER = Path(__file__).with_name("assay_loader.py")
+NOT_FOR_PREDICTING = ("cli", "configs", "flows", "tasks")
 
 
 def save_pyfunc(model: Model, folder: Path) -> None:
@@ -25,35 +26,29 @@ def save_pyfunc(model: Model, folder: Path) -> None:
     needed = {column.name for column in model.columns}
     names = dict.fromkeys(column.name for column in [*model.columns, *model.optional])
     inputs: list[Any] = [ColSpec(AnyType(), name, required=name in needed) for name in names]
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        save_model(model, Path(scratch, MODEL_FILE))
+    # It warns of the missing input example, which would put the user's rows in the model.
+    quiet = warnings.catch_warnings(action="ignore", category=UserWarning)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch, quiet:
+        data, code = Path(scratch, MODEL_FILE), Path(scratch, "assay.zip")
+        data.touch()
+        _archive(code)
         mlflow.pyfunc.save_model(
             str(folder),
-            loader_module=__name__,
-            data_path=str(Path(scratch, MODEL_FILE)),
-            code_paths=[str(Path(assay.__file__).parent)],
+            loader_module=LOADER.stem,
+            data_path=str(data),
+            code_paths=[str(code), str(LOADER)],
             signature=ModelSignature(Schema(inputs)) if inputs else None,
             pip_requirements=requirements(),
         )
+    # MLflow copies the file that it is given, so it got an empty one.
+    save_model(model, folder / "data" / MODEL_FILE)
 
 
-@dataclass(frozen=True)
-class _Served:
-    model: Model
-
-    def predict(self, model_input: Any, params: Any = None) -> pd.DataFrame:
-        frame = pd.DataFrame(model_input)
-        return self.model.score(self._restored(frame) if len(frame.columns) else None).frame
-
-    def _restored(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """`pandas.read_csv` turns a level such as `NA` into a gap. Undo that where it is sure."""
-        for column in self.model.columns:
-            blanked = [level for level in BLANKED_BY_PANDAS if level in column.levels]
-            if blanked and not column.gaps and column.name in frame:
-                cells = frame[column.name].astype(object)
-                frame = frame.assign(**{column.name: cells.where(cells.notna(), blanked[0])})
-        return frame
-
-
-def _load_pyfunc(path: str) -> _Served:
-    return _Served(load_model(Path(path)))
+def _archive(path: Path) -> None:
+    """One file, since a tracking server takes a request for each."""
+    package = Path(assay.__file__).parent
+    with zipfile.ZipFile(path, "w", strict_timestamps=False) as archive:
+        for source in sorted(package.rglob("*.py")):
+            inside = source.relative_to(package)
+            if inside.parts[0] not in NOT_FOR_PREDICTING:
+                archive.write(source, Path("assay", inside))

@@ -1,106 +1,141 @@
-"""A parent run for each experiment run, and a child run for each trial."""
+"""The MLflow run of one `assay run`."""
 
-import hashlib
+import getpass
 import json
-import re
-import time
-from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+import math
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from mlflow.entities import Metric, Param, RunTag
+from mlflow.entities import Dataset, DatasetInput, InputTag, Metric
 
 from assay.config import Config
 from assay.results import Result
-from assay.search.trials import Trial
-from assay.tracking.store import Store
+from assay.search import trials as search
+from assay.tracking.batches import log_batch, point, safe_key, text
+from assay.tracking.leases import LEASE, Lease, sweep
+from assay.tracking.store import Store, pages, reporting
+from assay.tracking.trials import TRIAL, TrialWriter
 
-LONGEST_KEY, LONGEST_VALUE = 240, 6000
-TRIAL_STATUS = {"scored": "FINISHED", "pruned": "FINISHED", "failed": "FAILED"}
+PARENT = "mlflow.parentRunId"
+TAGGED = {
+    *("status", "error", "problem", "metric", "best", "data_digest", "holdout_digest"),
+    *("fingerprint", "model_version", "promoted", "promotion"),
+}
 
 
-def safe_key(key: str) -> str:
-    """A key that MLflow takes. One that had to change gets a hash, so that no two collide."""
-    safe = re.sub(r"[^\w \-.]|^\.", "_", key)[:LONGEST_KEY]
-    return safe if safe == key else f"{safe}_{hashlib.sha256(key.encode()).hexdigest()[:8]}"
+def user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return f"uid {os.getuid()}"
 
 
 class Run:
-    def __init__(self, store: Store, name: str, config: Config) -> None:
-        self.store, self._client = store, store.client
-        self._experiment = store.experiment_id(name)
-        tags = {safe_key(key): value for key, value in config.tags.items()} | {"assay.kind": "run"}
-        self._title = f"{name} {time.strftime('%Y-%m-%d %H:%M:%S')}"
-        self.id: str = self._client.create_run(
-            self._experiment, None, tags, self._title
-        ).info.run_id
-        # Trials are written beside the search, which must not wait for the database.
-        self._writer = ThreadPoolExecutor(1)
+    """Opened first, so that a failure is recorded too. It describes `result` as that grows."""
 
-    def log_trial(self, trial: Trial, metric: str) -> None:
-        self._writer.submit(self._write_trial, trial, metric)
-
-    def log_folder(self, folder: Path) -> None:
-        self._client.log_artifacts(self.id, str(folder))
-
-    def log_file(self, path: Path) -> None:
-        self._client.log_artifact(self.id, str(path))
-
-    def close(self, result: Result, config: Config) -> None:
-        self._writer.shutdown()
-        params = config.model_dump(
-            mode="json", exclude_unset=True, exclude_none=True, exclude={"tags"}
-        )
-        metrics = result.metrics | {"seconds": result.seconds}
-        metrics |= {f"baseline_{name}": value for name, value in result.baseline.items()}
-        facts = result.model_dump(
-            include={"status", "error", "problem", "best", "data_digest", "holdout_digest"}
-        )
-        tags = {f"assay.{key}": value for key, value in facts.items() if value}
-        tags |= {f"version.{name}": version for name, version in result.versions.items()}
-        if result.validation:
-            tags["assay.validation"] = (
-                "passed" if all(v.passed for v in result.validation) else "failed"
-            )
-        tags["mlflow.runName"] = f"{self._title} {result.best or result.status}"
-        self._log(self.id, params, metrics, tags)
-        self._client.set_terminated(
-            self.id, "FINISHED" if result.status == "succeeded" else "FAILED"
-        )
-
-    def _write_trial(self, trial: Trial, metric: str) -> None:
-        tags = {"mlflow.parentRunId": self.id, "assay.kind": "trial", "assay.status": trial.status}
-        tags |= {"assay.reason": trial.reason[:LONGEST_VALUE]} if trial.reason else {}
-        start = int(1000 * (time.time() - trial.seconds))
-        name = f"{trial.algorithm} {trial.number}"
-        child = self._client.create_run(self._experiment, start, tags, name).info.run_id
-        scores = {} if trial.score is None else {f"validation_{metric}": trial.score}
-        self._log(
-            child,
-            {"algorithm": trial.algorithm, **trial.params},
-            scores | {"seconds": trial.seconds},
-            {},
-        )
-        self._client.set_terminated(child, TRIAL_STATUS.get(trial.status, "KILLED"))
-
-    def _log(
-        self,
-        run: str,
-        params: Mapping[str, Any],
-        metrics: Mapping[str, float],
-        tags: Mapping[str, str],
+    @reporting("open a run in MLflow")
+    def __init__(
+        self, store: Store, result: Result, tags: Mapping[str, str], reopen: str | None = None
     ) -> None:
-        now = int(1000 * time.time())
-        self._client.log_batch(
-            run,
-            [Metric(safe_key(key), value, now, 0) for key, value in metrics.items()],
-            [Param(safe_key(key), _text(value)) for key, value in params.items()],
-            [RunTag(safe_key(key), _text(value)) for key, value in tags.items()],
+        self.store, self._client, self._result = store, store.client, result
+        sweep(store)
+        experiment = store.experiment_id(result.name)
+        self._lease = Lease(store, experiment)
+        self._title = f"{result.started.astimezone():%Y-%m-%d %H:%M:%S}"
+        shared = {LEASE: self._lease.name, "mlflow.user": user()}
+        own = {safe_key(key): text(value) for key, value in tags.items()} | shared
+        own |= {"assay.kind": "run", "assay.scheduled": text(result.scheduled)}
+        own |= {"mlflow.source.name": "assay schedule" if result.scheduled else "assay run"}
+        if reopen:
+            run = self._client.get_run(reopen)
+        else:
+            began = int(1000 * result.started.timestamp())
+            run = self._client.create_run(experiment, began, own, self._title)
+        self.id: str = run.info.run_id
+        self.artifacts: str = run.info.artifact_uri
+        self.trials = TrialWriter(store, experiment, shared | {PARENT: self.id})
+        self._experiment = experiment
+
+    @reporting("log to MLflow")
+    def describe(self, config: Config) -> None:
+        """The config and the data set, logged early so that a killed run has them too."""
+        result = self._result
+        params = config.model_dump(
+            mode="json", exclude_unset=True, exclude_none=True, exclude={"tags", "out"}
         )
+        log_batch(self._client, self.id, [], params, {})
+        if result.data_digest:
+            source = json.dumps({"uri": config.database or str(config.data)})
+            profile = json.dumps({"num_rows": result.rows})
+            dataset = Dataset(config.data.name, result.data_digest, "local", source, None, profile)
+            training = DatasetInput(dataset, [InputTag("mlflow.data.context", "training")])
+            # Two runs that are first to log a data set would both insert it.
+            with self.store.lock(f"{result.name}/data"):
+                self._client.log_inputs(self.id, [training])
 
+    @reporting("store the results in MLflow")
+    def upload(self, *paths: Path, under: str | None = None) -> None:
+        for path in paths:
+            if path.is_dir():
+                inside = f"{under}/{path.name}" if under else path.name
+                self._client.log_artifacts(self.id, str(path), inside)
+            else:
+                self._client.log_artifact(self.id, str(path), under)
 
-def _text(value: Any) -> str:
-    return (value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))[
-        :LONGEST_VALUE
-    ]
+    @reporting("read MLflow")
+    def logged_trials(self) -> set[int]:
+        query = f"tags.`{PARENT}` = '{self.id}' AND tags.`assay.status` != 'killed'"
+        children = pages(self._client.search_runs, [self._experiment], query)
+        return {int(child.data.tags[TRIAL]) for child in children}
+
+    @reporting("close the run in MLflow")
+    def close(self, folder: Path, trials: Sequence[search.Trial], wait: float = math.inf) -> None:
+        """`wait` is how many seconds the trials that are still queued may take."""
+        result, settled = self._result, False
+        try:
+            self.trials.finish(wait)
+            metrics = result.metrics | {"seconds": result.seconds, "trials": len(trials)}
+            metrics |= {f"baseline_{name}": value for name, value in result.baseline.items()}
+            metrics |= {"rows": result.rows} if result.rows else {}
+            points = [point(key, value) for key, value in metrics.items()]
+            params = {"algorithm": result.best} if result.best else {}
+            points += self._progress(trials)
+            log_batch(self._client, self.id, points, params, self._tags(folder))
+            ended = int(1000 * (result.started.timestamp() + result.seconds))
+            failed = result.status in ("failed", "rejected")
+            self._client.set_terminated(self.id, "FAILED" if failed else "FINISHED", ended)
+            settled = not self.trials.failed
+        finally:
+            self._lease.release(settled=settled)
+
+    def abandon(self) -> None:
+        """Leave the run of a server that has gone for a later command to close."""
+        self.trials.failed = True
+        self.trials.finish(0)
+        self._lease.release(settled=False)
+
+    def _tags(self, folder: Path) -> dict[str, Any]:
+        result = self._result
+        facts = result.model_dump(include=TAGGED, exclude_none=True) | {"folder": str(folder)}
+        if result.validation:
+            facts["validation"] = "passed" if all(v.passed for v in result.validation) else "failed"
+        facts["unlogged_trials"] = self.trials.unwritten
+        version = f"v{result.model_version} " if result.model_version else ""
+        outcome = result.best if result.status == "succeeded" else result.status
+        return {
+            **{f"assay.{key}": value for key, value in facts.items()},
+            **{f"version.{name}": version for name, version in result.versions.items()},
+            "mlflow.runName": f"{version}{outcome} {self._title}",
+        }
+
+    def _progress(self, trials: Sequence[search.Trial]) -> Iterator[Metric]:
+        """The best validation score so far, by trial: the curve that Compare draws for each run."""
+        result, best = self._result, math.inf
+        metric = search.Metric(str(result.metric), result.higher_is_better)
+        for step, trial in enumerate(sorted(trials, key=lambda trial: trial.finished)):
+            if trial.score is not None:
+                best = min(best, metric.loss(trial.score))
+                when = result.started.timestamp() + trial.finished
+                yield point(f"validation_{metric.name}", metric.loss(best), step, when)

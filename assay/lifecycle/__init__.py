@@ -1,0 +1,1 @@
+"""A model's life beyond one run: champions, drift, history and cleaning."""
