@@ -37,4 +37,4 @@ class Conformal:
 
 def _reaches(errors: Floats) -> Floats:
     ranks = [min(len(errors), math.ceil((len(errors) + 1) * level / 100)) for level in LEVELS]
-    return np.sort(errors)[np.array(ranks) - 1]
+    return np.take(np.sort(errors), np.subtract(ranks, 1))

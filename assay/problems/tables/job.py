@@ -67,7 +67,7 @@ class TableJob(Job):
         fitted = [
             t for t in ranked(trials, self.metric) if not self.algorithms[t.algorithm].baseline
         ]
-        filling = [t for t in fitted if self.algorithms[t.algorithm].fills_gaps(t.params)]
+        filling = [t for t in fitted if self.table.learners[t.algorithm].fills_gaps(t.params)]
         options: list[tuple[list[Trial], dict[str, object]]] = []
         if config.outlier_filter == "auto":
             options.append((fitted, {"outlier_filter": True}))
