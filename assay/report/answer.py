@@ -7,7 +7,16 @@ import pandas as pd
 
 from assay.exhibits import Table
 from assay.report.tables import Figures
-from assay.report.words import counted, interval, meaning, metric_name, number, reading, winner
+from assay.report.words import (
+    counted,
+    interval,
+    meaning,
+    metric_name,
+    number,
+    reading,
+    rounded,
+    winner,
+)
 from assay.results import Result
 
 NOTABLE_GAP = 0.1
@@ -37,12 +46,13 @@ class Answer:
         cards = [
             Card(
                 metric_name(name),
-                number(result.metrics[name]),
-                number(result.baseline.get(name)),
+                value,
+                baseline,
                 meaning(name),
                 reading(name, result.metrics[name]),
             )
             for name in result.headline
+            for value, baseline in [rounded(result.metrics[name], result.baseline.get(name))]
         ]
         told = (_score(result), _certainty(result), _gap(result))
         return cls(
@@ -80,26 +90,26 @@ def _score(result: Result) -> str:
     if metric not in result.metrics:
         return f"It was run on {result.basis}."
     value, floor = result.metrics[metric], result.baseline.get(metric)
-    opening = f"On {result.basis}, its {metric_name(metric)} is {number(value)}"
+    ours, theirs = rounded(value, floor)
+    opening = f"On {result.basis}, its {metric_name(metric)} is {ours}"
     if floor is None:
         return f"{opening}."
-    if number(value) == number(floor):
+    if ours == theirs:
         return f"{opening}, the same as a simple baseline's."
     word = "better" if (value > floor) == result.higher_is_better else "worse"
     # Only an error, which is zero at best, can be said to fall by a share.
     share = abs(value / floor - 1) if not result.higher_is_better and min(value, floor) > 0 else 0
     size = f"{_percent(share)} " if share else ""
-    return f"{opening}, which is {size}{word} than the {number(floor)} of a simple baseline."
+    return f"{opening}, which is {size}{word} than the {theirs} of a simple baseline."
 
 
 def _certainty(result: Result) -> str:
     metric = result.metric or ""
     if metric not in result.intervals:
         return ""
-    low, high = result.intervals[metric]
+    low, high = rounded(*result.intervals[metric])
     return (
-        f"Allowing for chance, the true figure is likely between {number(low)} and {number(high)} "
-        "(95% interval)."
+        f"Allowing for chance, the true figure is likely between {low} and {high} (95% interval)."
     )
 
 
@@ -110,10 +120,10 @@ def _gap(result: Result) -> str:
     value = result.metrics.get(metric)
     if chosen is None or value is None or not result.baseline or math.isclose(chosen, value):
         return ""
-    trials = counted(sum(entry.trials for entry in result.leaderboard), "trial")
+    trials = counted(sum(entry.trials for entry in result.leaderboard), "candidate")
     worse = (value < chosen) == result.higher_is_better
     opening = (
-        f"In validation, which chose it from {trials}, it scored {number(chosen)}; the final "
+        f"In validation, which chose it from {trials}, it scored {rounded(chosen, value)[0]}; the final "
         f"figure is {number(float(f'{abs(value - chosen):.2g}'))} {'worse' if worse else 'better'}"
     )
     if metric in result.intervals:

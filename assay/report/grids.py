@@ -16,7 +16,7 @@ def bars(figure: Figure, layer: Bars, width: int) -> Drawing:
     names = [str(name) for name in layer.names[:MOST_BARS]]
     values = floats(layer.values[:MOST_BARS])
     labels = column_of_numbers(values, digits=3)
-    room = min(0.42 * width, LETTER * max(map(len, names), default=0))
+    room = min(0.42 * width, LETTER * (1 + max(map(len, names), default=0)))
     right = width - 10 - LETTER * max(map(len, labels), default=0)
     x = Scale(Span.of([values, np.zeros(1)], padded=False), room + 14, right)
     pitch = min(34, max(20, 250 // max(1, len(names))))
@@ -43,9 +43,9 @@ def heat(figure: Figure, layer: Heat, width: int) -> Drawing:
     values = floats(layer.values[: len(rows), : len(columns)])
     if not values.size:
         return Drawing("", 0)
-    room = min(0.3 * width, LETTER * max(map(len, rows)))
+    room = min(0.3 * width, LETTER * (1 + max(map(len, rows))))
     left = room + (32 if figure.y_label else 12)
-    wide, tall = (width - left - 4) / len(columns), min(90, max(16, 250 / len(rows)))
+    wide, tall = (width - left - 4) / len(columns), min(125, max(16, 250 / len(rows)))
     bottom = 4 + tall * len(rows)
     labels = column_of_numbers(values.ravel(), digits=2, exact=False)
     lettered = LETTER * max(map(len, labels)) < wide

@@ -58,6 +58,10 @@ class Panel:
         return cls(exhibit.title, f"{caption} {pictures[0].drawing.remark}".strip(), pictures)
 
     @property
+    def wide(self) -> bool:
+        return self.grid.wide if self.grid else len(self.pictures) > 1
+
+    @property
     def size(self) -> int:
         parts = [self.caption, *(picture.drawing.body for picture in self.pictures)]
         parts += [self.grid.head, *self.grid.rows] if self.grid else []
@@ -120,8 +124,22 @@ def _chapters(placed: Sequence[tuple[str, Exhibit]]) -> list[Chapter]:
         else:
             chapters[key].omitted.append(exhibit.title)
     for chapter in chapters.values():
-        chapter.panels.sort(key=lambda panel: panel.grid is not None)
+        chapter.panels = _paired(sorted(chapter.panels, key=lambda panel: bool(panel.grid)))
     return [chapter for chapter in chapters.values() if chapter.panels or chapter.omitted]
+
+
+def _paired(panels: Sequence[Panel]) -> list[Panel]:
+    """A half-page panel moves up beside one that would stand alone."""
+    rows: list[list[Panel]] = []
+    alone = None
+    for panel in panels:
+        if alone and not panel.wide:
+            alone.append(panel)
+            alone = None
+        else:
+            rows.append([panel])
+            alone = alone if panel.wide else rows[-1]
+    return [panel for row in rows for panel in row]
 
 
 def _write_figures(folder: Path, chapters: Sequence[Chapter]) -> None:

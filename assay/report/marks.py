@@ -78,7 +78,7 @@ def contours(layer: Contours, x: Scale, y: Scale) -> str:
     tracer = contour_generator(x(layer.x)[::along], y(layer.y)[::down], z, line_type="Separate")
     rings = [np.asarray(ring) for level in _levels(z[~np.isnan(z)]) for ring in tracer.lines(level)]
     path = "".join(_path(ring[:, 0], ring[:, 1]) for ring in rings)
-    return stroke(path, TEXT, 1, ' opacity=".55"')
+    return stroke(path, TEXT, 1, ' opacity=".75"')
 
 
 def _levels(heights: Floats) -> Array:

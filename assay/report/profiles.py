@@ -82,10 +82,14 @@ def _counted(column: Column, cells: pd.Series) -> tuple[str, str]:
         return "", distinct
     order = np.argsort(-counts, kind="stable")[:BINS]
     commonest = ", ".join(
-        f"{clipped(str(codes.categories[used[at]]), 30)} ({counts[at] / len(cells):.0%})"
+        f"{clipped(str(codes.categories[used[at]]), 30)} ({_share(counts[at] / len(cells))})"
         for at in order[:3]
     )
     return _sparkline(counts[order]), f"{distinct}: {commonest}{', …' * (len(used) > 3)}"
+
+
+def _share(share: float) -> str:
+    return "<1%" if share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def _sparkline(counts: Array) -> Markup:

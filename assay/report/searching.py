@@ -1,5 +1,6 @@
 """The report's account of the search."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,13 +13,13 @@ from assay.search.trials import Trial
 
 NAMED_ALGORITHMS = 4
 MOST_BARS = 12
-OUTCOMES = {"scored": "", "declined": "declined", "failed": "failed", "out_of_time": "out of time"}
 
 
 def search_exhibits(result: Result, trials: Sequence[Trial]) -> list[Exhibit]:
     scored = [t for t in trials if t.status == "scored" and t.score is not None]
     figures = [_leaders(result), _over_time(result, scored)] if len(scored) > 2 else []
-    return [*figures, leaderboard_table(result), *_settings(result)]
+    tables = [leaderboard_table(result), _unscored(result), *_settings(result)]
+    return [*figures, *(table for table in tables if len(table.frame))]
 
 
 def _score_name(result: Result) -> str:
@@ -61,19 +62,25 @@ def _over_time(result: Result, scored: Sequence[Trial]) -> Figure:
 def leaderboard_table(result: Result) -> Table:
     rows = [
         (
-            entry.algorithm,
-            np.nan if entry.score is None else entry.score,
+            entry.algorithm + " (chosen)" * (entry.algorithm == result.best),
+            entry.score,
             entry.trials or np.nan,
             round(entry.seconds, 2) if entry.trials else np.nan,
-            "chosen"
-            if entry.algorithm == result.best
-            else ": ".join(filter(None, [OUTCOMES[entry.status], entry.reason])),
         )
         for entry in result.leaderboard
+        if entry.score is not None
     ]
-    columns = ["algorithm", _score_name(result), "trials", "seconds", "outcome"]
-    caption = f"Each algorithm at its best setting. {_direction(result)}"
-    return Table("Leaderboard", pd.DataFrame(rows, columns=columns), caption)
+    frame = pd.DataFrame(rows, columns=["algorithm", _score_name(result), "trials", "seconds"])
+    return Table("Leaderboard", frame, f"Each algorithm at its best setting. {_direction(result)}")
+
+
+def _unscored(result: Result) -> Table:
+    by_reason = defaultdict(list)
+    for entry in result.leaderboard:
+        if entry.score is None:
+            by_reason[entry.status.replace("_", " "), entry.reason].append(entry.algorithm)
+    rows = [(", ".join(names), *why) for why, names in by_reason.items()]
+    return Table("Without a score", pd.DataFrame(rows, columns=["algorithms", "outcome", "reason"]))
 
 
 def _settings(result: Result) -> list[Table]:

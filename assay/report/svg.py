@@ -13,7 +13,7 @@ from assay.report.words import clipped
 NARROW, WIDE = 460, 980
 HEADING, MARGIN = 40, 12
 STYLE = (
-    'font-family="system-ui, Segoe UI, Helvetica, Arial, sans-serif" font-size="12.5" '
+    'font-family="Helvetica, Arial, sans-serif" font-size="12.5" '
     'stroke-linecap="round" stroke-linejoin="round"'
 )
 

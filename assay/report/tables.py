@@ -12,6 +12,8 @@ from assay.report.words import clipped, column_of_numbers, number
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 1000, 40, 10_000
 MOST_BYTES = 300_000
 LONGEST_CELL, LONGEST_UNBROKEN = 600, 32
+HALF_PAGE = 64
+"""In letters."""
 
 
 class Figures(str):
@@ -23,16 +25,20 @@ class Grid:
     head: Markup
     rows: list[Markup]
     remark: str
+    wide: bool
+    """Whether it needs more than half of the page."""
 
     @classmethod
     def of(cls, table: Table) -> "Grid":
         height, width = table.frame.shape
         across = min(width, MOST_COLUMNS)
         frame = table.frame.iloc[: min(MOST_ROWS, MOST_CELLS // max(1, across)), :across]
-        head, columns = [], []
+        head, columns, letters = [], [], 0
         for name, values in frame.items():
             cells, numeric = _cells(values)
-            short = max(map(len, cells), default=0) <= LONGEST_UNBROKEN
+            longest = max((len(c) for c in cells if not isinstance(c, Markup)), default=0)
+            letters += 3 + max(longest, *map(len, f"{name} .".split()))
+            short = longest <= LONGEST_UNBROKEN
             style = " class=n" if numeric else "" if short else " class=long"
             heading = escape(clipped(str(name), 80))
             head.append(f"<th scope=col{style}><button>{heading}</button>")
@@ -45,7 +51,9 @@ class Grid:
         remark = f"It shows the first {' and '.join(cuts)}." if cuts else ""
         if table.file:
             remark += f" The whole table is {table.file} in the results folder."
-        return cls(Markup("".join(head)), list(map(Markup, rows)), remark.strip())
+        return cls(
+            Markup("".join(head)), list(map(Markup, rows)), remark.strip(), letters > HALF_PAGE
+        )
 
 
 def _cells(values: pd.Series) -> tuple[list[str], bool]:

@@ -37,10 +37,18 @@ METRICS = {
 """Each metric's name in a sentence, and what it means."""
 
 
-def number(value: float | None) -> str:
+def number(value: float | None, digits: int = 4) -> str:
     if value is None:
         return ""
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+    return f"{value:,.0f}" if 999.5 <= abs(value) < 1e15 else f"{value:z.{digits}g}"
+
+
+def rounded(*values: float | None) -> list[str]:
+    """With three digits, or as many more as keep them apart, and apart from a perfect 1."""
+    distinct = {1.0, *(value for value in values if value is not None)}
+    apart = (d for d in range(3, 7) if len({number(v, d) for v in distinct}) == len(distinct))
+    digits = next(apart, 3)
+    return [number(value, digits) for value in values]
 
 
 def column_of_numbers(values: Floats, digits: int = 4, *, exact: bool = True) -> list[str]:
