@@ -51,7 +51,7 @@ def register_algorithm(kind: type[AlgorithmT]) -> type[AlgorithmT]:
 def register_metric(
     name: str, function: Callable[..., float], *, problem: str, higher_is_better: bool
 ) -> None:
-    """Add a metric, which is reported and can choose the winner.
+    """Add a metric that `metric=` can name, to choose the winner by it.
 
     It is called as `function(actual, predicted, sample_weight=...)`. For classification, `actual`
     numbers the classes from 0, and `predicted` is the positive class's probability or, with more

@@ -61,17 +61,16 @@ def _follow(orders: IO[bytes], replies: IO[bytes]) -> Ended:
     hurried = False
     while True:
         try:
-            reply: Said | Ended = pickle.load(replies)
+            while isinstance(reply := pickle.load(replies), Said):
+                log.info("%s", reply.text)
+            assert isinstance(reply, Ended)
+            return reply
         except KeyboardInterrupt:
             if hurried:
                 raise
             hurried = True
             orders.write(HURRY)
             orders.flush()
-            continue
-        if isinstance(reply, Ended):
-            return reply
-        log.info("%s", reply.text)
 
 
 def _stop(child: subprocess.Popen[bytes]) -> None:
