@@ -1,0 +1,1 @@
+"""Algorithms that forecast the variance of returns."""

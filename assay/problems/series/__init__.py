@@ -1,0 +1,1 @@
+"""What forecasting and volatility share: times, identifiers and statistical tests."""
