@@ -27,7 +27,7 @@ def _absolute(path: Path, info: ValidationInfo) -> Path:
 def _listed(value: object) -> object:
     if isinstance(value, str):
         return [name.strip() for name in value.split(",") if name.strip()]
-    return [value] if isinstance(value, int | float) else value
+    return [value] if isinstance(value, int | float | Path) else value
 
 
 def _label(value: object) -> object:
@@ -35,5 +35,6 @@ def _label(value: object) -> object:
 
 
 FilePath = Annotated[Path, AfterValidator(_absolute)]
+FilePaths = Annotated[tuple[FilePath, ...], BeforeValidator(_listed)]
 Label = Annotated[str, BeforeValidator(_label)]
 Names = Annotated[tuple[Label, ...], BeforeValidator(_listed)]

@@ -10,9 +10,17 @@ import pandas as pd
 
 from assay.arrays import Array
 from assay.config import Config
-from assay.data.reading import read_table
+from assay.data.header import unique_names
+from assay.data.labels import fold, label_key
+from assay.data.margins import without_margins
+from assay.data.reading import Source
 from assay.data.schema import Column, find_column, infer_columns
+from assay.data.sources import read_source
 from assay.exhibits import Note
+from assay.limits import check_size
+
+LOOSE_BITS = 20
+"""Formats differ in a float's last digits: a workbook keeps 15, and a CSV file up to 17."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +34,18 @@ class Dataset:
 
     @classmethod
     def read(cls, config: Config) -> "Dataset":
-        return cls.of(read_table(config.data, config), config)
+        if config.query or not config.data.is_file():
+            return cls.of(read_source(config), config)
+        source = Source(config.data, config)
+        raw, notes = without_margins(source.table())
+        columns, frame, found = infer_columns(raw, config, semicolons=source.semicolons)
+        return cls(raw, frame, columns, [*source.notes, *notes, *found])
 
     @classmethod
     def of(cls, raw: pd.DataFrame, config: Config) -> "Dataset":
+        raw = raw.copy(deep=False)
+        raw.columns, raw.index = unique_names(raw.columns), pd.RangeIndex(len(raw))
+        check_size("The data", *raw.shape)
         columns, frame, notes = infer_columns(raw, config)
         return cls(raw, frame, columns, notes)
 
@@ -40,8 +56,13 @@ class Dataset:
     @cached_property
     def row_hashes(self) -> Array:
         """A hash of each row's parsed values, whatever the order of the columns."""
-        ordered = self.frame[sorted(self.frame, key=str.casefold)]
-        return np.asarray(pd.util.hash_pandas_object(ordered, index=False))
+        hashes = np.zeros(len(self.frame), np.uint64)
+        for name in sorted(self.frame, key=lambda name: (fold(name), name)):
+            column = self._by_name.get(name)
+            if not (column and column.gaps and self.frame[name].isna().all()):
+                labels = bool(column and column.levels)
+                hashes = pd.util.hash_array(hashes + _cell_keys(self.frame[name], labels))
+        return hashes
 
     @cached_property
     def digest(self) -> str:
@@ -50,6 +71,17 @@ class Dataset:
     @cached_property
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
+
+
+def _cell_keys(values: pd.Series, labels: bool) -> Array:
+    """Whole numbers that are the same for a cell in any format. `labels` may vary in case."""
+    if values.dtype == np.float64:
+        bits = np.where(values.isna(), np.nan, values.to_numpy() + 0.0).view(np.uint64)
+        return np.asarray(((bits + 2 ** (LOOSE_BITS - 1)) >> LOOSE_BITS) + 1)
+    if labels and values.dtype == "category":
+        keys = np.array([*map(label_key, values.cat.categories), ""], object)
+        return np.asarray(pd.util.hash_array(keys)[values.cat.codes])
+    return np.asarray(pd.util.hash_pandas_object(values, index=False))
 
 
 def digest(*arrays: Array) -> str:

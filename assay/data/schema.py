@@ -1,85 +1,157 @@
-"""The role of each column, and how its cells are parsed."""
+"""A table's columns: finding them by name, inferring their roles and parsing new data by them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from assay.config.reading import ReadingSettings, Role
+from assay.config.reading import ReadingSettings
+from assay.data.column import Column
+from assay.data.dates import Written
+from assay.data.header import unique_names
+from assay.data.labels import as_text, fold
+from assay.data.numbers import thousands_mark
+from assay.data.roles import Found, Habits, examine, labelled, unread
+from assay.data.text import MISSING, TEXT, holds, is_dated, matches, sample, to_arrow
 from assay.errors import DataError, UsageError, some, suggest
 from assay.exhibits import Note
 
-MISSING = ["NA", "N/A", "NaN", "nan", "null", "NULL", "None", "?", "#N/A"]
+__all__ = [
+    "MISSING",
+    "Column",
+    "as_text",
+    "find_column",
+    "infer_columns",
+    "locate_columns",
+    "parse_columns",
+    "parse_with_notices",
+]
 
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    role: Role
-    levels: tuple[str, ...] = ()
-    """The spellings seen in a category column."""
-    gaps: bool = False
-    """Whether any cell was missing."""
-
-    def parse(self, cells: pd.Series) -> pd.Series:
-        """Numbers as float64, dates as naive datetime64[ns], the rest as categories of text.
-
-        A category column starts with its `levels`, in order; new ones follow them.
-        """
-        if self.role == "number":
-            return pd.to_numeric(cells, errors="coerce").astype(float)
-        if self.role == "date":
-            return pd.to_datetime(cells, errors="coerce").astype("datetime64[ns]")
-        text = as_text(cells)
-        new = text.cat.categories.difference(self.levels)
-        return text.cat.set_categories([*self.levels, *new])
-
-
-def as_text(cells: pd.Series) -> pd.Series:
-    """Any column as categories of text, spelled as typed."""
-    return cells.astype("category").cat.rename_categories(str)
+FEW_ROWS = 16
+MANY_ROWS = 50_000
+MOST_NOTES = 20
 
 
 def find_column(name: str, names: Iterable[str], setting: str) -> str:
     """The column that a setting means, whatever its letter case."""
     names = list(names)
     for candidate in [name] if name in names else names:
-        if candidate.casefold() == name.strip().casefold():
+        if fold(str(candidate)) == fold(name):
             return candidate
-    raise UsageError(f"{setting}: there is no column {name!r}. {suggest(name, names)}")
+    raise UsageError(f"{setting}: there is no column {name!r}. {suggest(name, map(str, names))}")
 
 
 def infer_columns(
-    raw: pd.DataFrame, settings: ReadingSettings
+    raw: pd.DataFrame, settings: ReadingSettings, *, semicolons: bool = False
 ) -> tuple[tuple[Column, ...], pd.DataFrame, list[Note]]:
-    """Each column's role, the parsed frame, and what the user should know about the reading."""
+    """Each column's role, the parsed frame, and what the user should know about the reading.
+
+    A file with `semicolons` between its cells may well have points between its thousands.
+    """
     roles = {find_column(name, raw, "roles"): role for name, role in settings.roles.items()}
-    columns = []
-    for name in raw:
-        role = roles.get(name) or _role(raw[name])
-        levels = tuple(as_text(raw[name]).cat.categories) if role == "category" else ()
-        columns.append(Column(name, role, levels, bool(raw[name].isna().any())))
-    return tuple(columns), parse_columns(raw, columns), []
+    kept, excluded = set(map(fold, settings.keep)), set(map(fold, settings.exclude))
+    cells = dict(raw.items())
+    shown = _shown(cells.values())
+    told = {"point": ",", "comma": ".", None: None}[settings.decimal]
+    dated = shown.filter(pa.array(matches(shown, r"^\d\d?[-/.]\d\d?[-/.]\d{4}\b")))
+    order = settings.date_order or Written(dated).proven_order()
+    habits = Habits(told or thousands_mark(shown), bool(told), semicolons, order)
+
+    def infer(name: str) -> Found:
+        try:
+            found = examine(name, cells[name], roles.get(name), habits)
+        except DataError:
+            if fold(name) not in excluded:
+                raise
+            return labelled(name, cells[name], None)
+        if found.column.role == "identifier" and fold(name) in kept:
+            return examine(name, cells[name], "category", habits)
+        return replace(found, notes=[]) if fold(name) in excluded else found
+
+    with ThreadPoolExecutor(min(4, pa.cpu_count())) as threads:
+        everything = list(threads.map(infer, cells) if len(raw) > MANY_ROWS else map(infer, cells))
+    frame = pd.DataFrame({f.column.name: f.values for f in everything}, raw.index, copy=False)
+    notes = sorted((n for found in everything for n in found.notes), key=lambda n: not n.warning)
+    if len(notes) > MOST_NOTES:
+        notes[MOST_NOTES:] = [Note(f"And {len(notes) - MOST_NOTES:,} more remarks of these kinds.")]
+    return tuple(found.column for found in everything), frame, notes
+
+
+def locate_columns(raw: pd.DataFrame, columns: Sequence[Column]) -> dict[str, int]:
+    """The position in `raw` of each column that it has, whatever the letter case."""
+    names, wanted = raw.columns.tolist(), {column.name for column in columns}
+    places = {name: at for at, name in enumerate(names)}
+    if len(places) < len(names) or not wanted <= places.keys():
+        places = {name: at for at, name in enumerate(unique_names(names))}
+        loose = {fold(name): at for name, at in reversed(places.items()) if name not in wanted}
+        places = {name: loose[fold(name)] for name in wanted if fold(name) in loose} | places
+    return {column.name: places[column.name] for column in columns if column.name in places}
 
 
 def parse_columns(raw: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
     """New data read with known types. Order and extra columns do not matter."""
-    if missing := [column.name for column in columns if column.name not in raw]:
-        raise DataError(f"The data lacks {some(missing)}, which the model needs.")
-    return pd.DataFrame({c.name: c.parse(raw[c.name]) for c in columns}, index=raw.index)
+    return parse_with_notices(raw, columns)[0]
 
 
-def _role(cells: pd.Series) -> Role:
-    if cells.dtype.kind == "M":
-        return "date"
-    values = cells.dropna().astype(str)
-    distinct = pd.Series(values.unique())
-    present = distinct[~distinct.isin(MISSING)]
-    if np.all(pd.to_numeric(present, errors="coerce").notna()):
-        return "category" if present.str.match(r"0\d").any() else "number"
-    if present.str.match(r"\d{1,4}[-/]\d{1,2}[-/]\d{1,4}").all():
-        return "date"
-    if len(distinct) > 30 and distinct.str.count(" ").mean() >= 3:
-        return "text"
-    return "identifier" if len(distinct) > max(20, 0.95 * len(values)) else "category"
+def parse_with_notices(
+    raw: pd.DataFrame, columns: Sequence[Column]
+) -> tuple[pd.DataFrame, Counter[str]]:
+    """`parse_columns`, and how many rows held something unreadable, by phrase."""
+    places = locate_columns(raw, columns)
+    if missing := [column.name for column in columns if column.name not in places]:
+        others = [str(name) for at, name in enumerate(raw) if at not in places.values()]
+        hint = f" Its other columns are {some(others, 6)}." if others else ""
+        raise DataError(f"The data lacks {some(missing)}, which the model needs.{hint}")
+    values, notices = _plain_values(raw, columns, places), Counter[str]()
+    cells = {c.name: raw.iloc[:, places[c.name]] for c in columns if values.get(c.name) is None}
+    numeric = [cells[c.name] for c in columns if c.role == "number" and c.name in cells]
+    thousands = thousands_mark(_shown(numeric)) if numeric else None
+    for column in columns:
+        if column.name in cells:
+            if thousands and column.notation:
+                column = replace(column, notation=replace(column.notation, thousands=thousands))
+            values[column.name] = column.values(cells[column.name])
+            notices += _unreadable(column, cells[column.name], values[column.name])
+    return pd.DataFrame(values, raw.index, copy=False), notices
+
+
+def _plain_values(
+    raw: pd.DataFrame, columns: Sequence[Column], places: dict[str, int]
+) -> dict[str, Any]:
+    """The columns of a few rows that need no more than Python. This is what makes one row fast."""
+    if not 0 < len(raw) <= FEW_ROWS or any(kind == np.float32 for kind in raw.dtypes.tolist()):
+        return {}
+    cells = raw.to_numpy(object).T.tolist()
+    values = {column.name: column.plain_values(cells[places[column.name]]) for column in columns}
+    # One number with a decimal comma bears on how the others are read.
+    return {} if any(c.role == "number" and values[c.name] is None for c in columns) else values
+
+
+def _unreadable(column: Column, cells: pd.Series, values: Any) -> Counter[str]:
+    if column.role not in ("number", "date") or np.isfinite(values).all():
+        return Counter()
+    array, gaps = to_arrow(cells), pd.isna(values)
+    mistyped = array.type != TEXT and is_dated(array) != (column.role == "date")
+    strays = gaps & cells.notna().to_numpy() if mistyped else unread(array, gaps)
+    if strays.sum() > max(FEW_ROWS, (~gaps).sum()):
+        raise DataError(
+            f"The model needs {column.role}s in {column.name!r}, but it holds "
+            f"{some(cells[strays].unique(), 3)}. Check that the columns have the right names."
+        )
+    where = f"in {column.name!r}, read as missing"
+    counts = {f"had something other than a {column.role} {where}": int(strays.sum())}
+    return +Counter(counts | {f"had an infinity {where}": int(np.isinf(values).sum())})
+
+
+def _shown(columns: Iterable[pd.Series]) -> pa.Array:
+    """Some text from every column."""
+    texts = [cells for cells in columns if cells.dtype.kind in "OU"]
+    size = max(20, 20_000 // max(1, len(texts)))
+    arrays = (to_arrow(c.iloc[:: 1 + len(c) // size] if len(c) > 5000 else c) for c in texts)
+    marked = [sample(a, size) for a in arrays if a.type == TEXT and holds(a, ".,/-")]
+    return pa.concat_arrays([pa.array([], TEXT), *marked])
