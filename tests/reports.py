@@ -1,12 +1,11 @@
 """Reports without a whole run."""
 
-import math
 from pathlib import Path
 
 from assay.config.loading import load_config
+from assay.lifecycle.work import Work
 from assay.report.html import write_report
-from assay.results import Part, Result
-from assay.search.trials import best_first
+from assay.results import Result
 
 ROOT = Path(__file__).parents[1]
 
@@ -24,26 +23,11 @@ def solve_example(solve, path, trials=3):
 
 def write_solved(solved, folder):
     """The report of what the `solve` fixture returns."""
-    question, job, outcome = solved.question, solved.job, solved.outcome
-    metrics = {name: value for name, value in outcome.metrics.items() if math.isfinite(value)}
-    shown = dict.fromkeys([job.metric.name, *question.problem.headline])
-    result = Result(
-        name=question.config.name,
-        status="succeeded",
-        problem=question.problem.name,
-        target=question.config.target,
-        metric=job.metric.name,
-        higher_is_better=job.metric.higher_is_better,
-        headline=[name for name in shown if name in metrics],
-        best=outcome.best,
-        basis=outcome.basis,
-        metrics=metrics,
-        baseline=outcome.baseline,
-        intervals=outcome.intervals,
-        leaderboard=best_first([*solved.findings.leaderboard, *outcome.entries], job.metric),
-        recipe=[Part(part.algorithm, dict(part.params), part.weight) for part in outcome.recipe],
-        excluded_columns=job.excluded,
-        notes=[*question.notes, *job.notes, *outcome.notes],
-    )
-    write_report(folder, result, question.dataset, solved.findings.trials, outcome.exhibits)
+    work = Work(solved.question, Result(name=solved.question.config.name))
+    work.job, result = solved.job, work.result
+    result.excluded_columns = dict(solved.job.excluded)
+    result.notes += solved.job.notes
+    work.searched(solved.findings.trials, solved.findings.leaderboard)
+    work.concluded(solved.outcome)
+    write_report(folder, result, work.dataset, work.trials, solved.outcome.exhibits)
     return folder / "report.html"

@@ -21,12 +21,10 @@ FARTHEST = 6
 """In standard deviations. One wild cell would otherwise be the whole picture."""
 
 
-def component_figures(
-    dataset: Dataset, left_out: Sequence[str], target: str | None
-) -> list[Figure]:
-    """Nothing, unless at least two numeric columns vary."""
-    skipped = {*left_out, target}
-    numeric = [c.name for c in dataset.columns if c.role == "number" and c.name not in skipped]
+def component_figures(dataset: Dataset, inputs: Sequence[str], target: str | None) -> list[Figure]:
+    """Nothing, unless at least two of the model's numeric inputs vary."""
+    used = set(inputs) - {target}
+    numeric = [c.name for c in dataset.columns if c.role == "number" and c.name in used]
     names = numeric[:MOST_COLUMNS]
     if len(names) < 2 or len(dataset.frame) < FEWEST_ROWS:
         return []

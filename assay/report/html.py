@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import re
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -83,9 +82,7 @@ def write_report(
     trials: Sequence[Trial],
     exhibits: Sequence[Exhibit],
 ) -> None:
-    components = component_figures(
-        dataset, list(result.excluded_columns), getattr(result, "target", None)
-    )
+    components = component_figures(dataset, result.inputs, result.target)
     placed: list[tuple[str, Exhibit]] = [
         *(("data", exhibit) for exhibit in [*components, *data_tables(result, dataset)]),
         *(("search", exhibit) for exhibit in search_exhibits(result, trials)),
@@ -103,7 +100,7 @@ def write_report(
             answer=Answer.of(result),
             chapters=chapters,
             size=f"{counted(rows, 'row')}, {counted(columns, 'column')}",
-            date=time.strftime("%d %B %Y").lstrip("0"),
+            date=f"{result.started.astimezone():%d %B %Y}".lstrip("0"),
             script=Markup(script),
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )

@@ -78,7 +78,7 @@ def test_the_components_are_those_of_scikit_learn():
         random.normal(size=(300, 4)) @ random.normal(size=(4, 4)), columns=[*"abcd"]
     )
     dataset = Dataset.of(frame.assign(y=frame.a, row=range(300)), make_config({"data": "x.csv"}))
-    view, shares = component_figures(dataset, ["row"], "y")
+    view, shares = component_figures(dataset, [*"abcd"], "y")
     reference = PCA().fit(scale(frame))
     assert shares.layers[0].values == pytest.approx(
         100 * reference.explained_variance_ratio_, abs=0.06
