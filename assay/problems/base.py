@@ -109,6 +109,8 @@ class Job(Searchable):
     """The columns left out, with the reasons."""
     notes: Sequence[Note] = ()
     holdout_digest: str | None = None
+    fixed: Mapping[Trial, float] | None = None
+    """A reproduction sets the winner's weights here, and `conclude` then chooses nothing."""
 
     @abstractmethod
     def conclude(self, trials: Sequence[Trial], workers: Workers, budget: Budget) -> Outcome:

@@ -11,7 +11,7 @@ from assay.algorithms.tables.base import Learner, Shape, Training
 from assay.arrays import Floats
 from assay.errors import Declined
 
-MOST_ROUNDS = 4000
+MOST_ROUNDS = 2000
 MOST_CLASSES = 30
 
 

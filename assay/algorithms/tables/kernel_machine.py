@@ -38,15 +38,22 @@ class Kernel(Learner):
 
     def starts(self, shape: Shape) -> Sequence[Start]:
         first = {
-            "bandwidth": 3.0,
-            "ridge": 0.01,
-            "power": 1.0,
-            "diagonal": False,
-            "rounds": 2,
-            "encoding": "scaled",
+            "bandwidth": 1.5,
+            "ridge": 0.03,
+            "power": 1.3,
+            "diagonal": True,
+            "rounds": 1,
+            "encoding": "normal",
         }
-        logged = [Start(14, {"target": "log", "diagonal": True})] if shape.skewed else []
-        return [Start(7.5, first), Start(14, {"diagonal": True, "ridge": 0.2}), *logged]
+        rotated = {"diagonal": False, "encoding": "scaled", "bandwidth": 2.0}
+        logged = [Start(14, {**rotated, "target": "log", "ridge": 0.1})] if shape.skewed else []
+        return [
+            Start(7.5, first),
+            Start(10.5, {"rounds": 0, "power": 1.0, "ridge": 0.01, "encoding": "scaled"}),
+            Start(14, {**rotated, "power": 1.6, "ridge": 0.1}),
+            Start(27, {**rotated, "power": 1.0, "ridge": 0.01, "rounds": 2}),
+            *logged,
+        ]
 
     def cost(self, shape: Shape, params: Params) -> float:
         def solve(rows: int) -> float:

@@ -10,7 +10,7 @@ from assay.algorithms.base import Choice, Params, Real, Space, Start, Whole
 from assay.algorithms.tables.base import Learner, Shape, Training
 from assay.arrays import Floats
 
-MOST_ROUNDS = 4000
+MOST_ROUNDS = 2500
 PASSED_ON = (
     "learning_rate",
     "num_leaves",
@@ -75,7 +75,7 @@ class LightGbm(Learner):
         logged = [Start(11, {"target": "log"})] if shape.skewed else []
         return [
             Start(2, first),
-            Start(6, {"encoding": "engineered", "feature_fraction": 0.3}),
+            Start(3, {"encoding": "engineered", "feature_fraction": 0.3}),
             Start(13, {"extra_trees": True, "min_data_in_leaf": 4, "feature_fraction": 0.8}),
             Start(16, {"num_leaves": 4, "learning_rate": 0.1, "feature_fraction": 0.3}),
             *logged,

@@ -39,12 +39,18 @@ class Mlp(Learner):
             "rate": 6e-3,
             "decay": 0.05,
             "dropout": 0.1,
-            "frequency": 0.3,
+            "frequency": 0.1,
             "encoding": "scaled",
             "epochs": epochs,
         }
         logged = [Start(17, {"target": "log"})] if shape.skewed else []
-        return [Start(4, first), Start(15, {"frequency": 0.0}), *logged]
+        return [
+            Start(4, first),
+            Start(12, {"frequency": 0.3, "encoding": "normal", "rate": 0.012, "decay": 0.1}),
+            Start(19, {"frequency": 0.0}),
+            Start(32, {"decay": 1.0, "dropout": 0.25}),
+            *logged,
+        ]
 
     def cost(self, shape: Shape, params: Params) -> float:
         embedded = shape.numbers if params["frequency"] and shape.numbers <= MOST_EMBEDDED else 0

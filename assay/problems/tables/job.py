@@ -125,6 +125,9 @@ class TableJob(Job):
         return Duel(table.row_units[rows], loss(theirs), loss(self._answers[fresh]))
 
     def _select(self, trials: Sequence[Trial]) -> Selection:
+        if self.fixed:
+            predictions = {trial: self.table.out_of_fold(trial) for trial in self.fixed}
+            return self._selector.weighed(self.fixed, predictions, self.table.validated)
         shortlist = self._selector.shortlist(ranked(trials, self.metric))
         if self._selected is None or self._selected[0] != shortlist:
             predictions = {trial: self.table.out_of_fold(trial) for trial in shortlist}

@@ -71,13 +71,18 @@ class Selector:
         weights = {
             trial: float(share) for trial, share in zip(rivals, shares, strict=True) if share
         }
-        mixed = Selection(weights, 0, None).mix(predictions)
-        blend_score = self.target.search_score(truth, mixed)
+        blend = self.weighed(weights, predictions, truth)
         # On so few rows a blend's lead is mostly its own overfitting.
         margin = 0.1 * abs(scores[best]) if len(truth.y) < SMALL_SAMPLE else 0
-        if len(weights) > 1 and self._loss(blend_score) + margin < self._loss(scores[best]):
-            return Selection(weights, blend_score, blend_score)
-        return Selection({best: 1.0}, scores[best], blend_score)
+        if blend.blended and self._loss(blend.score) + margin < self._loss(scores[best]):
+            return blend
+        return Selection({best: 1.0}, scores[best], blend.score)
+
+    def weighed(
+        self, weights: Mapping[Trial, float], predictions: Mapping[Trial, Floats], truth: Observed
+    ) -> Selection:
+        score = self.target.search_score(truth, Selection(weights, 0, None).mix(predictions))
+        return Selection(weights, score, score if len(weights) > 1 else None)
 
     def _loss(self, score: float) -> float:
         return self.metric.loss(score) if np.isfinite(score) else np.inf
