@@ -1,0 +1,1 @@
+"""Miners of frequent itemsets."""

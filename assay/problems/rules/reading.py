@@ -1,0 +1,162 @@
+"""Telling how a file holds its baskets."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from assay.config import Config
+from assay.data.dataset import Dataset
+from assay.data.inputs import choose_inputs, named
+from assay.data.reading import is_text, read_lists
+from assay.data.schema import Column, find_column
+from assay.data.sources import read_source
+from assay.errors import DataError, UsageError
+from assay.problems.rules.layouts import Layout, Named, OneHot, Valued, quantities, range_starts
+
+HEAD = 10_000
+LISTS = Named(["basket"], ["item"])
+"""The layout of `listed`."""
+OTHERWISE = "If that is wrong, set basket_layout to lists, long, wide, one_hot or table."
+
+
+@dataclass(frozen=True, eq=False)
+class Listed(Dataset):
+    """A file with a basket on each line."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    layout: Layout
+    how: str
+    excluded: Mapping[str, str] = field(default_factory=dict)
+
+
+def listed(path: Path, known: Collection[str] = ()) -> pd.DataFrame:
+    """A file of lists as a long table. Each basket is named by its line's number."""
+    entries = read_lists(path, items=known)
+    return pd.DataFrame({"basket": entries["line"] + 1, "item": entries["item"]})
+
+
+def head(path: Path, known: Collection[str] = ()) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The entries on a text file's first line, and those on the next lines."""
+    entries = read_lists(path, most_lines=HEAD, items=known)
+    first = entries["line"] == entries["line"].min()
+    return entries[first], entries[~first]
+
+
+def load(config: Config) -> Dataset:
+    if _is_lists(config):
+        raw = listed(config.data)
+        items = Column("item", "category", tuple(raw["item"].cat.categories))
+        return Listed(raw, raw, (Column("basket", "number"), items))
+    # Codes such as 85123 and 85123A are names, whatever most of them look like.
+    roles = {name: "identifier" for name in (*config.id, config.item) if name}
+    try:
+        return Dataset.read(config.model_copy(update={"roles": config.roles | roles}))
+    except UsageError:
+        raw = read_source(config)
+        for name in roles:
+            find_column(name, raw, "item" if name == config.item else "--id")
+        raise
+
+
+def _is_lists(config: Config) -> bool:
+    if config.basket_layout or config.id or config.item:
+        return config.basket_layout == "lists"
+    if config.query or not config.data.is_file():
+        return False
+    return not (_has_header(config.data) if config.header is None else config.header)
+
+
+def _has_header(path: Path) -> bool:
+    """A header is as long as any row, and its names are not among the values below it."""
+    if not is_text(path):
+        return True
+    first, rest = head(path)
+    if rest.empty:
+        return False
+    if rest["item"].nunique() <= 2 and rest.duplicated(["line", "item"]).mean() > 0.3:
+        return True
+    names, longer = first["item"].astype(object), rest["place"] > first["place"].max()
+    ragged = rest["line"][longer].nunique() > 0.01 * rest["line"].nunique()
+    numbers = pd.to_numeric(names, errors="coerce").notna().all()
+    return not (ragged or numbers or names.isin(rest["item"]).mean() >= 0.5)
+
+
+def choose_layout(config: Config, dataset: Dataset) -> Reading:
+    if isinstance(dataset, Listed):
+        return Reading(LISTS, "a list of items on each line")
+    ids = [dataset.column(name, "--id").name for name in config.id]
+    include, exclude = named(dataset, config, "include"), named(dataset, config, "exclude")
+    left = [name for name in dataset.raw if name not in ids and name not in exclude]
+    left = [name for name in left if name in include or not include]
+    kind = config.basket_layout
+    if config.item or kind == "long" or (ids and len(left) == 1 and not kind):
+        if not ids or not (config.item or len(left) == 1):
+            raise UsageError(
+                "A long table needs both its columns named: --id BASKET --set item=COLUMN."
+            )
+        item = dataset.column(config.item or left[0], "item").name
+        return Reading(Named(ids, [item]), f"a row for each {item!r} in a basket")
+    excluded = {name: "excluded by the config" for name in dataset.raw if name not in left + ids}
+    if not ids and len(left) > 2 and _names_rows(dataset.raw[left[0]]):
+        first, *others = left
+        if kind in ("one_hot", "wide") or _is_one_hot(dataset.raw, others):
+            ids, left = [first], others
+    if kind == "one_hot" or (not kind and _is_one_hot(dataset.raw, left)):
+        for name in left:
+            if (unread := np.isnan(quantities(dataset.raw[name]))).any():
+                raise DataError(
+                    f"Column {name!r} holds {dataset.raw[name][unread].iloc[0]!r}. A one-hot table "
+                    "holds yes and no, or quantities. Name it with --id, or exclude it."
+                )
+        return Reading(OneHot(ids, left), "a column for each item", excluded)
+    if kind == "wide" or (not kind and _is_wide(dataset.raw, left)):
+        return Reading(Named(ids, left), "rows whose cells name items", excluded)
+    return _valued(config, dataset, ids)
+
+
+def _names_rows(cells: pd.Series) -> bool:
+    return len(cells) > 2 and bool(cells.notna().all() and cells.is_unique)
+
+
+def _is_one_hot(raw: pd.DataFrame, names: Sequence[str]) -> bool:
+    """Every column says yes or no, or holds quantities that are mostly none."""
+    flags, empty = True, []
+    for name in names:
+        amounts = quantities(raw[name].iloc[:HEAD])
+        if np.isnan(amounts).any():
+            return False
+        flags &= bool(np.isin(amounts, (0, 1)).all())
+        empty.append(np.mean(amounts == 0) if amounts.min(initial=0) >= 0 else 0)
+    return bool(names) and (flags or (min(empty) > 0 and float(np.mean(empty)) > 0.5))
+
+
+def _is_wide(raw: pd.DataFrame, names: Sequence[str]) -> bool:
+    """Columns such as `item 1` and `item 2`, which share values that a row does not repeat."""
+    if len(names) < 2 or len({re.sub(r"\d+$", "", name) for name in names}) > 1:
+        return False
+    cells = raw[list(names)].iloc[:HEAD].astype(object).melt(ignore_index=False).dropna()
+    if pd.to_numeric(cells["value"], errors="coerce").notna().all():
+        return False
+    shared = cells.groupby("value")["variable"].nunique() > 1
+    return bool(shared.mean() > 0.3 and cells["value"].reset_index().duplicated().mean() < 0.05)
+
+
+def _valued(config: Config, dataset: Dataset, ids: Sequence[str]) -> Reading:
+    inputs, excluded = choose_inputs(dataset, config, ids)
+    excluded |= {c.name: f"{c.role}s make no items" for c in inputs if c.role in ("date", "text")}
+    usable = [column for column in inputs if column.name not in excluded]
+    if len(usable) < 2 and not (ids and usable):
+        raise DataError(
+            f"Rules need two columns of values, and this table has {len(usable)}. For a row for "
+            f"each item in a basket, use --id BASKET --set item=COLUMN. {OTHERWISE}"
+        )
+    numbers = [column.name for column in usable if column.role == "number"]
+    starts = {name: range_starts(dataset.frame[name].to_numpy()) for name in numbers}
+    layout = Valued(ids, [column.name for column in usable], starts)
+    return Reading(layout, "a table whose items are column=value", excluded)
