@@ -1,0 +1,1 @@
+"""Ways to rank the nodes of a graph."""

@@ -1,0 +1,4 @@
+# Which pages of a site matter most. Each row is a link, weighted by its clicks.
+data: ranking.csv
+problem: ranking
+edge_weight: clicks
