@@ -83,10 +83,18 @@ class Challenger:
         ruling = replace(self._on_merit(before, rival, contest), contest=contest)
         limit = self.config.max_age
         stale = limit and self.result.started - before.started > duration(limit)
-        if stale and not ruling.wins and not (contest and contest.p_value > 1 - WORSE):
+        if stale and not ruling.wins and not self._is_worse(before, contest):
             why = f"{rival} is older than {limit}, and the new model is not shown to be worse"
             return Ruling(True, why, contest)
         return ruling
+
+    def _is_worse(self, before: Result, contest: Contest | None) -> bool:
+        """With no cases to test on, the scores that the two runs recorded are all there is."""
+        if contest:
+            return contest.p_value > 1 - WORSE
+        metric = self.job.metric
+        theirs, ours = before.metrics.get(metric.name), self.result.metrics.get(metric.name)
+        return theirs is None or ours is None or metric.loss(ours) > metric.loss(theirs)
 
     def _on_merit(self, before: Result, rival: str, contest: Contest | None) -> Ruling:
         if contest is None:

@@ -11,7 +11,7 @@ from assay.session import Session
 from assay.workspace import Workspace
 from tests.conftest import InlineWorkers
 
-GOOD, POOR = "logistic", "cart"
+GOOD, POOR = "logistic", "baseline"
 STAGES = ("load", "validate", "prepare", "search", "evaluate", "publish")
 
 

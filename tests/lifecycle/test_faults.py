@@ -54,7 +54,7 @@ def test_a_killed_search_resumes_and_no_run_stays_running(tmp_path, name):
 
     os.environ["ASSAY_HOME"] = str(tmp_path / "home")
     DATA.to_csv(tmp_path / "data.csv", index=False)
-    asked = {"data": tmp_path / "data.csv", "algorithms": [GOOD, POOR], "trials": 5, "name": name}
+    asked = {"data": tmp_path / "data.csv", "algorithms": [GOOD, "cart"], "trials": 5, "name": name}
     killed = forked(drive, progress=Dying(), **asked)
     killed.join()
     assert killed.exitcode == -signal.SIGKILL

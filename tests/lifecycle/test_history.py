@@ -17,7 +17,7 @@ DATA = GROWN[:800]
 
 
 def test_a_run_is_logged_with_its_data_trials_and_report(run):
-    done = run(DATA, algorithms=[GOOD, POOR], trials=3, tags={"team (eu)": "risk"})
+    done = run(DATA, algorithms=[GOOD, "cart"], trials=3, tags={"team (eu)": "risk"})
     client = open_store().client
     logged = client.get_run(done.run.id)
     assert logged.info.status == "FINISHED"
@@ -49,7 +49,7 @@ def test_runs_and_compare_show_what_changed(run, name, command):
 
 
 def test_reproduce_gives_the_recorded_figures_without_a_search(run, tmp_path):
-    done = run(DATA, algorithms=[GOOD, POOR, "knn"], trials=6)
+    done = run(DATA, algorithms=[GOOD, "cart", "knn"], trials=6)
     original = Stored.open(done.folder)
     again = reproduce(original, InlineWorkers(), out=tmp_path / "again")
     assert again.result.metrics == pytest.approx(original.result.metrics)
