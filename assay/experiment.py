@@ -9,7 +9,7 @@ from assay.config import Config
 from assay.errors import AssayError, DataError
 from assay.exhibits import Note
 from assay.lifecycle.champion import Champion
-from assay.lifecycle.costs import PublishingCost
+from assay.lifecycle.costs import CONTEST_SECONDS, PublishingCost
 from assay.lifecycle.drift import drift_notes, drift_since, schema_verdicts
 from assay.lifecycle.exhibits import contest_exhibits, drift_exhibits
 from assay.lifecycle.folder import write_config
@@ -18,6 +18,7 @@ from assay.lifecycle.late import UNLOGGED
 from assay.lifecycle.succession import succeed
 from assay.lifecycle.work import Work
 from assay.models import Stored
+from assay.problems.base import Job
 from assay.problems.question import experiment_name, pose
 from assay.report.html import write_report
 from assay.results import RESULT_FILE, Result, Verdict, default_folder, earlier_result, staged
@@ -85,7 +86,7 @@ class Experiment:
     def search(self) -> None:
         session, budget, result = self.session, self.session.budget, self.result
         memory = self.run.store.folder("cache", "publishing") / hashed(result.name, result.problem)
-        self._cost = PublishingCost(memory, result.rows or 0, contested=bool(self._champion))
+        self._cost = PublishingCost(memory, result.rows or 0, self._contest_seconds())
         self._keep_time_back()
         if not budget.remaining and not budget.interrupted:
             self._warn("Start-up used the whole budget, so only the cheapest model was tried.")
@@ -104,7 +105,9 @@ class Experiment:
 
     def evaluate(self) -> None:
         work, session = self.work, self.session
+        began = session.budget.elapsed
         work.concluded(work.job.conclude(work.trials, session.workers, session.budget))
+        self.result.evaluation_seconds = session.budget.elapsed - began
 
     def publish(self) -> None:
         """The model is stored before it is registered, and the report then tells how that went."""
@@ -206,6 +209,13 @@ class Experiment:
         self._cost.tell(trial, metric)
         self._keep_time_back()
         self.session.progress.trial(trial, leaderboard, metric.name)
+
+    def _contest_seconds(self) -> float:
+        """A job that refreshes its champion fits it twice, as the champion's own run did."""
+        if not self._champion:
+            return 0.0
+        refits = type(self.work.job).refresh is not Job.refresh
+        return CONTEST_SECONDS + 1.5 * refits * self._champion.result.evaluation_seconds
 
     def _keep_time_back(self) -> None:
         budget = self.session.budget

@@ -38,7 +38,7 @@ def predict_file(stored: Stored, data: Path | None, out: Path, keep: Sequence[st
     if len(files) > 1 and not model.rowwise:
         raise UsageError(f"This model takes one file, and {len(files):,} match {data}.")
     monitor = Monitor(model, Profile.read(stored.folder), stored.config())
-    reading, notices, drift = stored.reading(), Counter[str](), list[Shift]()
+    reading, notices = stored.reading(), Counter[str]()
 
     def batches() -> Iterator[pd.DataFrame]:
         frames = (raw for file in files for raw in model.read(file, reading))
@@ -50,9 +50,8 @@ def predict_file(stored: Stored, data: Path | None, out: Path, keep: Sequence[st
             else:
                 monitor.watch(raw)
                 yield _beside(raw, keep, scored.frame)
-        drift.extend(monitor.finish())
 
-    rows = write_table(batches(), out)
+    rows, drift = write_table(batches(), out), monitor.shifts()
     warnings = [f"{count:,} rows {phrase}." for phrase, count in notices.items()]
     return Written(rows, warnings + [note.text for note in drift_notes(drift, "training")], drift)
 

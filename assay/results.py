@@ -105,6 +105,8 @@ class Result(BaseModel):
     fingerprint: str | None = None
     """Of the data and the config together."""
     seconds: float = 0.0
+    evaluation_seconds: float = 0.0
+    """What scoring the winner and its final fit took."""
     versions: dict[str, str] = {}
     mlflow_run_id: str | None = None
     model_version: int | None = None

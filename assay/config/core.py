@@ -2,7 +2,7 @@
 
 from pydantic import Field, JsonValue
 
-from assay.config.base import FilePath, Names, Settings
+from assay.config.base import FilePath, FilePaths, Names, Settings
 
 DEFAULT_BUDGET = 60.0
 
@@ -52,6 +52,8 @@ class CoreSettings(Settings):
     """The results folder. By default a new one in the workspace."""
     expectations: tuple[Expectation, ...] = ()
     """Your own checks on the data. One that fails rejects it."""
+    plugins: FilePaths = ()
+    """Python files that register your own algorithms or metrics."""
 
     @property
     def seconds(self) -> float | None:

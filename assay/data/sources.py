@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -10,31 +12,52 @@ import pandas as pd
 
 from assay.config import Config
 from assay.config.lifecycle import VARIABLE
-from assay.data.reading import read_table
+from assay.data.margins import without_margins
+from assay.data.reading import Source
 from assay.errors import AssayError, DataError, UsageError, some
+from assay.exhibits import Note
+from assay.limits import check_size
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine
 
 CONNECT_SECONDS = 5
+CHUNK_ROWS = 100_000
+MOST_NOTES = 10
 TAKE_A_TIMEOUT = ("postgresql", "mysql", "mariadb")
 
 
+@dataclass(frozen=True, eq=False)
+class Gathered:
+    raw: pd.DataFrame
+    notes: Sequence[Note] = ()
+    semicolons: bool = False
+
+
 def read_source(config: Config) -> pd.DataFrame:
+    return gather(config).raw
+
+
+def gather(config: Config) -> Gathered:
+    """The cells as typed, and what reading them has shown."""
     if config.query:
-        return _read_query(config, config.query)
-    first, *others = source_files(config.data)
-    frames = [read_table(first, config)]
-    for path in others:
-        frames.append(read_table(path, config))
-        if odd := set(frames[0]) ^ set(frames[-1]):
+        return Gathered(_read_query(config, config.query))
+    sources = [Source(path, config) for path in source_files(config.data)]
+    frames: list[pd.DataFrame] = []
+    notes, rows = list[Note](), 0
+    for source in sources:
+        frame, margins = without_margins(source.table())
+        frames.append(frame)
+        notes += [*source.notes, *margins]
+        check_size(config.data, rows := rows + len(frame), frame.shape[1])
+        if odd := set(frames[0]) ^ set(frame):
             raise DataError(
-                f"{path} and {first} differ in the columns {some(sorted(odd))}. "
+                f"{source.path} and {sources[0].path} differ in the columns {some(sorted(odd))}. "
                 "All the files of a pattern need the same ones."
             )
-    if not others:
-        return frames[0]
-    return pd.concat([frame for frame in frames if len(frame)] or frames, ignore_index=True)
+    if len(frames) > 1:
+        notes = [Note(f"Read {len(frames):,} files."), *list(dict.fromkeys(notes))[:MOST_NOTES]]
+    return Gathered(_stacked(frames), notes, all(source.semicolons for source in sources))
 
 
 def source_files(path: Path) -> list[Path]:
@@ -81,17 +104,27 @@ def _read_query(config: Config, query: str) -> pd.DataFrame:
     try:
         with connection:
             # Otherwise `%` in the user's SQL would be read as a placeholder.
-            plain = connection.execution_options(no_parameters=True)
-            frame = pd.read_sql_query(query, plain, dtype_backend="numpy_nullable")
+            plain = connection.execution_options(no_parameters=True, stream_results=True)
+            chunks: list[pd.DataFrame] = []
+            for chunk in pd.read_sql_query(
+                query, plain, chunksize=CHUNK_ROWS, dtype_backend="numpy_nullable"
+            ):
+                chunks.append(chunk)
+                check_size("The query's result", sum(map(len, chunks)), chunk.shape[1])
     except ResourceClosedError:
         raise UsageError("query must be a statement that gives rows, such as SELECT.") from None
     except (DBAPIError, pd.errors.DatabaseError) as error:
         cause = error if isinstance(error, DBAPIError) else error.__cause__
         reason = _first_line(getattr(cause, "orig", cause))
         raise UsageError(f"The query failed on {shown}: {reason}") from None
-    if len(twice := frame.columns[frame.columns.duplicated()]):
+    if len(twice := chunk.columns[chunk.columns.duplicated()]):
         raise UsageError(f"The query gives {some(twice.unique())} twice. Rename one with AS.")
-    return frame
+    return _stacked(chunks)
+
+
+def _stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    filled = [frame for frame in frames if len(frame)] or frames[:1]
+    return pd.concat(filled, ignore_index=True) if len(filled) > 1 else filled[0]
 
 
 def _url(config: Config) -> str:

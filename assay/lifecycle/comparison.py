@@ -24,6 +24,7 @@ def differences(first: Stored, second: Stored, titles: tuple[str, str]) -> list[
         rows.append((name, number(a.metrics.get(name)), number(b.metrics.get(name)), shown))
     settings = [run.config().model_dump(mode="json") for run in (first, second)]
     lines = [*aligned(rows), "", *_data(a, b)]
+    lines.append(f"The winner's settings: {'the same' if a.recipe == b.recipe else 'differ'}.")
     lines += _changes("Config", *settings) + _changes("Libraries", a.versions, b.versions)
     if a.holdout_digest != b.holdout_digest:
         lines.append(

@@ -16,9 +16,9 @@ LEADERS = 3
 class PublishingCost:
     """Estimated from the sizes of the data and models, and corrected by how the last run went."""
 
-    def __init__(self, memory: Path, rows: int, *, contested: bool) -> None:
-        self._memory, self._contested = memory, contested
-        self._fixed = LEAST_SECONDS + SECONDS_PER_ROW * rows + CONTEST_SECONDS * contested
+    def __init__(self, memory: Path, rows: int, contest: float = 0.0) -> None:
+        self._memory, self._contested = memory, contest > 0
+        self._fixed = LEAST_SECONDS + SECONDS_PER_ROW * rows + contest
         self._leaders: list[Trial] = []
         self._bytes, self._correction = 0, 1.0
         with contextlib.suppress(OSError, ValueError):

@@ -1,5 +1,6 @@
 """When two runs are the same run, and when they ask the same question."""
 
+import contextlib
 import hashlib
 import json
 from pathlib import Path
@@ -17,7 +18,7 @@ INCIDENTAL = {"data", "out", "workers", "tags", *OperationSettings.model_fields}
 """Settings that never change a result."""
 METHOD = {
     *("budget", "trials", "algorithms", "metric", "blend", "seed", "outlier_filter"),
-    *("name", "expectations", "sheet", *LifecycleSettings.model_fields),
+    *("name", "expectations", "plugins", "sheet", *LifecycleSettings.model_fields),
 }
 """Settings under which two models' scores can still be compared."""
 
@@ -26,10 +27,18 @@ def fingerprint(config: Config, dataset: Dataset) -> str:
     """Of the data, the settings, and the contents of the other files that these name."""
     settings = config.model_dump(mode="json", exclude_defaults=True, exclude=INCIDENTAL)
     for key in settings:
-        if isinstance(path := getattr(config, key), Path) and path.is_file():
-            with path.open("rb") as file:
-                settings[key] = hashlib.file_digest(file, "sha256").hexdigest()
+        value = getattr(config, key)
+        if isinstance(value, Path):
+            settings[key] = _contents(value)
+    settings["plugins"] = list(map(_contents, config.plugins))
     return hashed(settings, dataset.digest)
+
+
+def _contents(path: Path) -> str | None:
+    """A file that cannot be read is left for its reader to report."""
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+    return None
 
 
 def hashed(*values: object) -> str:

@@ -1,15 +1,12 @@
 """Checking the batches that a model scores against what it learned from."""
 
-from collections import Counter
-
 import pandas as pd
 
 from assay.config import Config
 from assay.config.core import Expectation
 from assay.data.dataset import Dataset
-from assay.data.schema import MISSING, parse_columns
-from assay.errors import DataError
-from assay.lifecycle.drift import TYPED, Tally, shifts
+from assay.data.schema import parse_columns
+from assay.lifecycle.drift import Tally, shifts
 from assay.lifecycle.profile import Profile, sample
 from assay.problems.base import Model
 from assay.results import Shift
@@ -26,10 +23,9 @@ class Monitor:
         self._tallies = {c.name: Tally(histograms[c.name]) for c in self._columns}
         self._expectations = [e for e in config.expectations if self._holds_for_each_row(e)]
         self._threshold = config.drift_threshold
-        self._read, self._unread = Counter[str](), Counter[str]()
-        self._examples: dict[str, str] = {}
 
     def watch(self, raw: pd.DataFrame) -> None:
+        """Raises `DataError` if the batch fails one of the user's expectations."""
         if not self._columns or raw.empty:
             return
         if self._expectations:
@@ -40,25 +36,10 @@ class Monitor:
             reject_failures(validate(batch, [], self._expectations))
         taken = sample(raw)
         parsed = parse_columns(taken, self._columns)
-        for column in self._columns:
-            name = column.name
-            self._tallies[name].add(parsed[name], len(raw) / len(taken))
-            if column.role in TYPED and name in taken:
-                lost = taken[name][parsed[name].isna()].dropna().astype(str).str.strip()
-                lost = lost[~lost.isin([*MISSING, ""])]
-                self._read[name] += int(parsed[name].count())
-                self._unread[name] += len(lost)
-                if len(lost):
-                    self._examples.setdefault(name, lost.iloc[0][:40])
+        for name, tally in self._tallies.items():
+            tally.add(parsed[name], len(raw) / len(taken))
 
-    def finish(self) -> list[Shift]:
-        """The shift of each column. Raises `DataError` if one has changed its type."""
-        for column in self._columns:
-            if self._unread[column.name] > self._read[column.name]:
-                raise DataError(
-                    f"The model needs {TYPED[column.role]} in {column.name!r}, but most cells hold "
-                    f"something else, such as {self._examples[column.name]!r}. Mend the data."
-                )
+    def shifts(self) -> list[Shift]:
         return shifts(list(self._tallies.values()), self._threshold)
 
     def _holds_for_each_row(self, expectation: Expectation) -> bool:

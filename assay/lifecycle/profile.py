@@ -45,8 +45,10 @@ class Histogram(BaseModel, frozen=True):
         other = len(self.edges) + len(self.levels)
         if self.edges:
             bins = np.searchsorted(self.edges, values.to_numpy(float))
-        else:
+        elif self.levels:
             bins = pd.Index(self.levels, object).get_indexer(values.astype(object)) % (other + 1)
+        else:
+            bins = np.zeros(len(values), int)
         return np.bincount(np.where(values.isna(), other + 1, bins), minlength=other + 2)
 
     @property

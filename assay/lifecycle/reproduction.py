@@ -63,7 +63,7 @@ def reproduce(
 
 
 def _refit(job: Job, recipe: Sequence[Part], workers: Workers, journal: Journal) -> list[Trial]:
-    """A trial for the baseline, and one for each part of the winner."""
+    """A trial for the baseline, and one for each part of the winner, whose weights are fixed."""
     candidates = [
         Candidate(name, algorithm.starts(job.shape)[0].params)
         for name, algorithm in job.algorithms.items()
@@ -89,4 +89,7 @@ def _refit(job: Job, recipe: Sequence[Part], workers: Workers, journal: Journal)
         results = [unit.result() for unit in units]
         trial = Trial(number, candidate, "scored", dict(enumerate(results)), job.score(results))
         trials.append(journal.record(trial))
+    job.fixed = {
+        trials[candidates.index(Candidate(p.algorithm, p.params))]: p.weight for p in recipe
+    }
     return trials

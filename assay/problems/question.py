@@ -7,6 +7,7 @@ from assay.config import COMMON, Config
 from assay.data.dataset import Dataset
 from assay.errors import UsageError
 from assay.exhibits import Note
+from assay.plugins import load_plugins
 from assay.problems import problem_named, problem_names
 from assay.problems.base import Problem
 
@@ -28,6 +29,7 @@ def experiment_name(config: Config) -> str:
 
 def pose(config: Config) -> Question:
     """Load the data, and infer the problem if the user named none."""
+    load_plugins(config.plugins)
     notes = []
     if config.problem:
         problem = problem_named(config.problem)

@@ -102,7 +102,7 @@ def test_a_forecaster_that_stays_is_refitted_on_the_new_history(run, name, comma
     noise = np.random.default_rng(0).normal(0, 1, 84)
     sales = pd.DataFrame({"month": months, "sales": 50 + np.arange(84) + noise})
     asked = {"target": "sales", "time": "month", "horizon": 3}
-    first = run(sales[:72], algorithms="drift", **asked).result
+    first = run(sales[:72], algorithms="trend", **asked).result
     second = run(sales, algorithms="naive", **asked).result
     assert (second.promoted, second.model_version, second.champion_version) == (False, 2, 3)
     assert find_model(name).result.best == first.best

@@ -184,7 +184,7 @@ def test_queued_trials_are_dropped_when_time_is_up(name, tmp_path):
 
 def test_the_time_kept_for_publishing_follows_sizes_and_the_last_run(tmp_path):
     def cost(rows):
-        return PublishingCost(tmp_path / "memory", rows, contested=False)
+        return PublishingCost(tmp_path / "memory", rows)
 
     small, heavy = cost(100), cost(100)
     (tmp_path / "model").write_bytes(bytes(5_000_000))
