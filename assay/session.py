@@ -1,6 +1,5 @@
 """What a run works with that is not in its config, and so is never sent to Prefect."""
 
-from contextvars import ContextVar
 from dataclasses import dataclass
 
 from assay.report.progress import Progress
@@ -19,4 +18,3 @@ class Session:
     """Started by a schedule or a trigger, not by hand."""
 
 
-current: ContextVar[Session] = ContextVar("session")

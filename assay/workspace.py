@@ -1,6 +1,7 @@
 """The one folder that assay writes to, and the environment that keeps its libraries inside it."""
 
 import os
+import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,6 +31,17 @@ class Workspace:
         path = self.root.joinpath(*names)
         path.mkdir(parents=True, exist_ok=True)
         return path
+
+    def token(self, name: str) -> str:
+        """Random text that is made once, and kept in a file that only its owner can read."""
+        from filelock import FileLock
+
+        path = self.root / name
+        with FileLock(self.folder("locks") / "tokens"):
+            path.touch(mode=0o600)
+            if not path.read_text():
+                path.write_text(secrets.token_hex(16))
+            return path.read_text().strip()
 
     @property
     def tracking_uri(self) -> str:

@@ -1,24 +1,19 @@
-"""The one flow that serves every problem."""
+"""The stages that serve every problem, whether a person or a schedule started them."""
 
 import contextlib
-from pathlib import Path
+from collections.abc import Callable, Iterator
 
-from prefect import flow
-
-from assay.config import Config
 from assay.errors import AssayError
 from assay.experiment import Experiment
-from assay.session import current
+from assay.flows.events import announce, announcing_rejection
 from assay.tasks.experiment import evaluate, load, prepare, publish, search, validate
 
 
-@flow(name="assay-experiment", validate_parameters=False, persist_result=False)
-def experiment(config: Config) -> Path:
-    """Run an experiment in the current session, and return its results folder."""
-    run = Experiment(config, current.get())
+@contextlib.contextmanager
+def recorded(run: Experiment) -> Iterator[Experiment]:
+    """However the block ends, the results folder and MLflow say so."""
     try:
-        for stage in (load, validate, prepare, search, evaluate, publish):
-            stage(run)
+        yield run
     except BaseException as error:
         # The first error is the one to show, even if the disk is too full to record it.
         with contextlib.suppress(AssayError):
@@ -26,4 +21,21 @@ def experiment(config: Config) -> Path:
         raise
     finally:
         run.close()
-    return run.folder
+
+
+def run_stages(run: Experiment, loading: Callable[[], object]) -> None:
+    """Call this in a flow. `loading` loads the data, or gives the outcome of having done so."""
+    result = run.result
+    with recorded(run), announcing_rejection(result.name):
+        load(run, loading)
+        if run.unchanged:
+            run.session.progress.say(
+                "The data and the config are unchanged, so nothing was fitted."
+            )
+            return
+        for stage in (validate, prepare, search, evaluate, publish):
+            stage(run)
+    facts = result.model_dump(
+        mode="json", include={"model_version", "best", "metric", "metrics", "mlflow_run_id"}
+    )
+    announce("model.promoted" if result.promoted else "model.not-promoted", result.name, facts)

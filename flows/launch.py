@@ -1,22 +1,21 @@
-"""Starting a flow quickly: the server, the workers and this process all load at once."""
+"""Starting a flow quickly: the server loads while this process does, and reads the data."""
 
 import contextlib
 import gc
-import os
-import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
 from assay.config import Config
-from assay.processes import detached, module_command
+from assay.flows.api import prefect_api
 from assay.report.progress import Progress
 from assay.results import earlier_result
 from assay.search.budget import Budget
-from assay.search.workers import LocalWorkers, default_count
-from assay.session import Session, current
+from assay.search.capacity import default_count
+from assay.search.cluster import ClusterWorkers
+from assay.search.workers import LocalWorkers, Workers
+from assay.session import Session
 from assay.workspace import Workspace
 
-LOOPBACK = "127.0.0.1"
 PRELOAD = ("assay.search.engine", "sklearn.ensemble")
 
 
@@ -25,14 +24,20 @@ def launch(config: Config, budget: Budget, progress: Progress) -> Path:
     if config.out:
         earlier_result(config.out)
     workspace = Workspace.open()
-    os.environ.update(workspace.environment())
-    with prefect_api(workspace, progress):
-        workers = LocalWorkers(config.workers or default_count(), PRELOAD)
-        with contextlib.closing(workers):
-            current.set(Session(workspace, budget, workers, progress))
-            with quick_imports():
-                from assay.flows.experiment import experiment
-            return experiment(config)
+    with prefect_api(workspace) as api:
+        if api.users:
+            progress.say(f"Reporting to Prefect at {api.address}")
+            api.wait()
+        with quick_imports():
+            from assay.flows.by_hand import run_by_hand
+        with contextlib.closing(start_workers(config)) as workers:
+            return run_by_hand(config, Session(workspace, budget, workers, progress), api)
+
+
+def start_workers(config: Config) -> Workers:
+    if config.cluster:
+        return ClusterWorkers(config.cluster, config.workers)
+    return LocalWorkers(config.workers or default_count(), PRELOAD)
 
 
 @contextlib.contextmanager
@@ -44,38 +49,3 @@ def quick_imports() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
-
-
-@contextlib.contextmanager
-def prefect_api(workspace: Workspace, progress: Progress) -> Iterator[None]:
-    """Point Prefect, which must not be imported yet, at the user's server or at one of our own.
-
-    Variables outrank Prefect's profiles and `.env` files, so those cannot send a run elsewhere.
-    """
-    os.environ["PREFECT_SERVER_EPHEMERAL_ENABLED"] = "false"
-    if url := os.environ.get("PREFECT_API_URL"):
-        progress.say(f"Reporting to Prefect at {url.rpartition('@')[2]}")
-        yield
-        return
-    password = f"assay:{secrets.token_urlsafe(24)}"
-    server = detached(
-        module_command("assay.flows.embedded"),
-        os.environ | {"PREFECT_SERVER_API_AUTH_STRING": password},
-    )
-    assert server.stdin and server.stdout
-    with server:
-        port = int(server.stdout.readline())
-        direct = ",".join(
-            filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), LOOPBACK])
-        )
-        os.environ.update(
-            PREFECT_API_URL=f"http://{LOOPBACK}:{port}/api",
-            PREFECT_API_AUTH_STRING=password,
-            no_proxy=direct,
-        )
-        try:
-            yield
-        finally:
-            from assay.flows.draining import drain
-
-            drain()

@@ -2,10 +2,17 @@
 
 from collections.abc import Callable
 
-from prefect import Task
+from prefect import Task, task
 from prefect.cache_policies import NO_CACHE
 
 from assay.experiment import Experiment
+
+
+# The default policy would hash the data on every call, though nothing is cached.
+@task(cache_policy=NO_CACHE, persist_result=False)
+def load(experiment: Experiment, loading: Callable[[], object]) -> None:
+    experiment.session.progress.stage("load")
+    loading()
 
 
 def _stage(method: Callable[[Experiment], None]) -> Task[[Experiment], None]:
@@ -13,11 +20,9 @@ def _stage(method: Callable[[Experiment], None]) -> Task[[Experiment], None]:
         experiment.session.progress.stage(method.__name__)
         method(experiment)
 
-    # The default policy would hash the data on every call, though nothing is cached.
     return Task(stage, name=method.__name__, cache_policy=NO_CACHE, persist_result=False)
 
 
-load = _stage(Experiment.load)
 validate = _stage(Experiment.validate)
 prepare = _stage(Experiment.prepare)
 search = _stage(Experiment.search)

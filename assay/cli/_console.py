@@ -64,6 +64,16 @@ class Lines(Progress):
             self.say(f"  {trial.algorithm} leads with {metric} {number(trial.score)}")
 
 
+class Diary(Progress):
+    """For a command that runs for days: each line has its date."""
+
+    def __init__(self, screen: TextIO) -> None:
+        self._screen = screen
+
+    def say(self, text: str) -> None:
+        self._screen.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {text}\n")
+
+
 class Board(Progress):
     """For a terminal: the stage, the time used and the leaderboard."""
 

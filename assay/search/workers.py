@@ -13,7 +13,6 @@ from dataclasses import dataclass, field
 from typing import IO, Any, Protocol, TypeVar
 
 import cloudpickle
-import psutil
 
 from assay.processes import detached, module_command
 
@@ -22,7 +21,6 @@ T = TypeVar("T")
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
-MEMORY_PER_WORKER = 1.2e9
 
 
 class WorkerLost(Exception):
@@ -43,14 +41,6 @@ class Workers(Protocol):
         """Give up a call, whether it is waiting or running."""
 
     def close(self) -> None: ...
-
-
-def default_count() -> int:
-    """As many workers as this process's share of CPUs and memory allows."""
-    from joblib import cpu_count
-
-    memory = psutil.virtual_memory().total
-    return max(1, min(int(cpu_count()), int(memory / MEMORY_PER_WORKER)))
 
 
 @dataclass

@@ -1,0 +1,9 @@
+"""The stages of a batch prediction."""
+
+from prefect import Task
+from prefect.cache_policies import NO_CACHE
+
+from assay.prediction import find_model, predict_file
+
+find = Task(find_model, name="find", cache_policy=NO_CACHE, persist_result=False)
+predict = Task(predict_file, name="predict", cache_policy=NO_CACHE, persist_result=False)
