@@ -71,7 +71,9 @@ def _report(experiment: Any, run: Experiment, api: Api) -> None:
             bury(client, workspace)
         config = run.config.model_dump(mode="json", exclude_unset=True, exclude_none=True)
         tags = [workspace_tag(workspace), experiment_tag(run.result.name)]
-        created = client.create_flow_run(experiment, {"config": config}, tags=tags, state=Pending())
+        created = client.create_flow_run(
+            experiment, parameters={"config": config}, tags=tags, state=Pending()
+        )
         try:
             with alive(workspace, created.id):
                 run_flow(experiment, created)

@@ -78,7 +78,7 @@ class ClusterWorkers:
             found = {"none"}
         if others := found - {assay.__version__}:
             raise AssayError(
-                f"{place} needs assay {assay.__version__} on every worker, and one has {min(others)}."
+                f"{place} needs assay {assay.__version__} on each worker; one has {min(others)}."
             )
         return int(sum(self._client.nthreads().values()))
 
