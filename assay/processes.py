@@ -26,7 +26,7 @@ def detached(
     )
 
 
-def end_with_parent(last_act: Callable[[], None] = lambda: None) -> None:
+def end_with_parent(last_act: Callable[[], object] = lambda: None) -> None:
     """In a `detached` process: exit once the parent closes the pipe, or dies in any way."""
 
     def watch() -> None:

@@ -68,7 +68,7 @@ services:
 
   runner:
     <<: *assay
-    command: [assay, serve]
+    command: [assay, serve, --no-standby]
     environment:
       MLFLOW_TRACKING_URI: http://mlflow:5000
       PREFECT_API_URL: http://prefect:4200/api

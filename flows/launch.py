@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from assay.config import Config
-from assay.flows.api import prefect_api
+from assay.flows.api import Api, prefect_api
 from assay.report.progress import Progress
 from assay.results import earlier_result
 from assay.search.budget import Budget
@@ -21,17 +21,22 @@ PRELOAD = ("assay.search.engine", "sklearn.ensemble")
 
 def launch(config: Config, budget: Budget, progress: Progress) -> Path:
     """Run an experiment, and return its results folder. It takes over the process's environment."""
-    if config.out:
-        earlier_result(config.out)
     workspace = Workspace.open()
     with prefect_api(workspace) as api:
-        if api.users:
-            progress.say(f"Reporting to Prefect at {api.address}")
-            api.wait()
+        greet(config, api, progress)
         with quick_imports():
             from assay.flows.by_hand import run_by_hand
         with contextlib.closing(start_workers(config)) as workers:
             return run_by_hand(config, Session(workspace, budget, workers, progress), api)
+
+
+def greet(config: Config, api: Api, progress: Progress) -> None:
+    """Refuse what can be seen to be wrong before the libraries are loaded."""
+    if config.out:
+        earlier_result(config.out)
+    if api.users:
+        progress.say(f"Reporting to Prefect at {api.address}")
+        api.wait()
 
 
 def start_workers(config: Config) -> Workers:

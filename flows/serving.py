@@ -4,6 +4,7 @@ import contextlib
 import os
 import socket
 import subprocess
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from typing import NoReturn
@@ -12,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from assay.errors import AssayError, UsageError
 from assay.flows.api import LOOPBACK, PASSWORD_FILE, Api, port_file, prefect_api, serve_lock
+from assay.flows.handover import standby_file
 from assay.flows.launch import quick_imports
 from assay.processes import detached, module_command
 from assay.report.progress import Progress
@@ -22,9 +24,11 @@ POLL = 1.0
 HEARTBEAT_FILE = "heartbeat"
 
 
-def serve(port: int | None, mlflow_port: int | None, jobs: int, progress: Progress) -> NoReturn:
+def serve(
+    port: int | None, mlflow_port: int | None, jobs: int, standby: bool, progress: Progress
+) -> NoReturn:
     """Run until interrupted. A port of 0 is any free one."""
-    workspace = Workspace.open()
+    workspace, inherited = Workspace.open(), dict(os.environ)
     with contextlib.ExitStack() as stack:
         stack.enter_context(_only_one(workspace))
         port = _free(port, PREFECT_PORT, "--port")
@@ -44,6 +48,9 @@ def serve(port: int | None, mlflow_port: int | None, jobs: int, progress: Progre
             progress.say(f"Prefect: http://{LOOPBACK}:{port} (log in as {login})")
         else:
             progress.say(f"Prefect: {api.address}")
+        if standby:
+            stack.callback(standby_file(workspace).unlink, missing_ok=True)
+            threading.Thread(target=_keep_standby, args=[workspace, inherited], daemon=True).start()
         _run_schedules(api, servers, jobs, progress)
 
 
@@ -79,6 +86,14 @@ def _run_schedules(
         finally:
             with contextlib.suppress(AssayError), api.explaining():
                 runner.close()
+
+
+def _keep_standby(workspace: Workspace, env: Mapping[str, str]) -> None:
+    while True:
+        standby_file(workspace).unlink(missing_ok=True)
+        with detached(module_command("assay.flows.standby"), env, stdout=None) as process:
+            if process.wait():
+                time.sleep(POLL)
 
 
 @contextlib.contextmanager

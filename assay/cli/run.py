@@ -19,6 +19,7 @@ def add(commands: Commands) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from assay.cli._console import noise_to_log, showing
+    from assay.flows.handover import hand_over
     from assay.flows.launch import launch
     from assay.report.text import summary
     from assay.results import Result
@@ -35,5 +36,5 @@ def run(args: argparse.Namespace) -> None:
 
     signal.signal(signal.SIGINT, interrupt)
     with noise_to_log(Workspace.open()) as screen, showing(screen, budget) as progress:
-        folder = launch(config, budget, progress)
+        folder = hand_over(config, budget, progress) or launch(config, budget, progress)
     show(*summary(Result.read(folder), folder))

@@ -16,6 +16,9 @@ def add(commands: Commands) -> None:
         "--mlflow-port", type=int, metavar="N", help="MLflow's (5000 if it is free)"
     )
     parser.add_argument("--jobs", type=int, default=2, metavar="N", help="runs at once (default 2)")
+    parser.add_argument(
+        "--no-standby", action="store_true", help="save memory: keep nothing loaded for `assay run`"
+    )
     parser.set_defaults(command=serve)
 
 
@@ -29,4 +32,4 @@ def serve(args: argparse.Namespace) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     with noise_to_log(Workspace.open()) as screen, contextlib.suppress(KeyboardInterrupt):
-        serving.serve(args.port, args.mlflow_port, args.jobs, Diary(screen))
+        serving.serve(args.port, args.mlflow_port, args.jobs, not args.no_standby, Diary(screen))
