@@ -19,12 +19,12 @@ from assay.workspace import NO_TELEMETRY
 T = TypeVar("T")
 
 
-def until(condition: Callable[[], T | None], seconds: float = 300) -> T:
+def until(condition: Callable[[], T | None], seconds: float = 300, pause: float = 0.2) -> T:
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Still waiting after {seconds} seconds.")
-        time.sleep(0.2)
+        time.sleep(pause)
     return value
 
 
@@ -60,10 +60,10 @@ class Site:
         return finished(self.start(*args), status)
 
     @contextlib.contextmanager
-    def serving(self) -> Iterator[Server]:
+    def serving(self, *options: str) -> Iterator[Server]:
         path = self.folder / "serve.txt"
         with path.open("w") as screen:
-            process = self.start("serve", "--port", 0, "--mlflow-port", 0, stdout=screen)
+            process = self.start("serve", "--port", 0, "--mlflow-port", 0, *options, stdout=screen)
         try:
             until(lambda: "Ready" in path.read_text() or process.poll() is not None)
             assert process.poll() is None, path.read_text()

@@ -1,6 +1,6 @@
 """Slow demonstrations, on real servers. Each prints what it saw, and fails if that is wrong.
 
-    python -m benchmarks.operations cron|kills|crowd|limits ... [--adult FILE] [--kills N]
+python -m benchmarks.operations cron|kills|crowd|limits ... [--adult FILE] [--kills N]
 """
 
 import argparse
@@ -31,12 +31,16 @@ def cron(site: Site, args: argparse.Namespace) -> str:
     source, installed = site.folder / "source", site.folder / "installed"
     shutil.copytree(ROOT, source, symlinks=True, ignore=shutil.ignore_patterns(".*", "__pycache__"))
     pip = [sys.executable, "-m", "pip", "--quiet"]
-    subprocess.run([*pip, "wheel", "--no-deps", "--no-build-isolation", "."], cwd=source, check=True)
+    subprocess.run(
+        [*pip, "wheel", "--no-deps", "--no-build-isolation", "."], cwd=source, check=True
+    )
     [wheel] = source.glob("*.whl")
     subprocess.run([*pip, "install", "--no-deps", "--target", installed, wheel], check=True)
     site = Site(site.folder, {"PYTHONPATH": str(installed)})
     where = [sys.executable, "-c", "import assay.flows.job as job; print(job.__file__)"]
-    assert subprocess.check_output(where, env=site.env, cwd=site.folder).startswith(bytes(installed))
+    assert subprocess.check_output(where, env=site.env, cwd=site.folder).startswith(
+        bytes(installed)
+    )
     fired = "select expected_start_time, state_name from flow_run where state_type = 'COMPLETED'"
     with site.serving("--no-standby"):
         site.run("schedule", "add", *SMALL, "--cron", "* * * * *")
@@ -50,7 +54,7 @@ def cron(site: Site, args: argparse.Namespace) -> str:
 
 
 def kills(site: Site, args: argparse.Namespace) -> str:
-    """Half of the kills fall at any moment from the start, and half just after a trial has ended."""
+    """Half of the kills fall at any moment from the start, and half in the thick of a search."""
     run = ("run", *SMALL[:3], "--algorithms", "logistic,knn,extra_trees", "--out", "out")
     run += ("--trials", 12 * args.kills)
     began = time.monotonic()
@@ -81,7 +85,9 @@ def kills(site: Site, args: argparse.Namespace) -> str:
     assert not site.query(f"select 1 from flow_run {UNFINISHED}")
     assert not site.query(f"select 1 from task_run {UNFINISHED}")
     total = len(pd.read_csv(site.folder / "out" / "trials.csv"))
-    return f"{args.kills} kills; all {len(kept)} finished trials of {total} kept; nothing left running"
+    return (
+        f"{args.kills} kills; all {len(kept)} finished trials of {total} kept; nothing left running"
+    )
 
 
 def crowd(site: Site, args: argparse.Namespace) -> str:
@@ -107,7 +113,9 @@ def limits(site: Site, args: argparse.Namespace) -> str:
             time.sleep(0.2)
         best = finished(process).partition("Best:")[2].partition("\n")[0]
     assert peak < GIGABYTES * 1e9, f"{peak / 1e9:.2f} GB"
-    return f"{time.monotonic() - began:.0f} s, peak {peak / 1e9:.2f} GB, {workers} worker; best:{best}"
+    return (
+        f"{time.monotonic() - began:.0f} s, peak {peak / 1e9:.2f} GB, {workers} worker; best:{best}"
+    )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Schedules are Prefect deployments and nothing else, so its UI and command line work on them."""
 
+import asyncio
 import contextlib
 import time
 from collections.abc import Iterator, Mapping
@@ -11,20 +12,22 @@ from uuid import UUID
 from prefect import Flow
 from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.client.schemas.actions import DeploymentScheduleCreate
-from prefect.client.schemas.filters import DeploymentFilter, FlowFilter, FlowRunFilter
+from prefect.client.schemas.filters import FlowFilter, FlowRunFilter
 from prefect.client.schemas.objects import FlowRun
 from prefect.client.schemas.responses import DeploymentResponse
 from prefect.client.schemas.schedules import CronSchedule, IntervalSchedule
 from prefect.client.schemas.sorting import DeploymentSort, FlowRunSort
 from prefect.exceptions import ObjectNotFound
+from prefect.server.schemas import schedules as planners
+from pydantic import BaseModel
 
-from assay.config.operations import Timing, period
+from assay.config.lifecycle import duration
+from assay.config.operations import Timing
 from assay.errors import AssayError, DataError, UsageError, suggest
 from assay.flows.liveness import experiment_tag, workspace_tag
-from assay.flows.scheduled import FAILURES, batch_predict, retrain
+from assay.flows.scheduled import FAILURES, FLOWS
 from assay.workspace import Workspace
 
-FLOWS: dict[str, Flow[..., Any]] = {flow.name: flow for flow in (retrain, batch_predict)}
 BANNED = "/%&><"
 """Prefect refuses these in a name."""
 POLL = 0.5
@@ -50,7 +53,9 @@ class Schedules:
         """Make or replace a deployment, and say when it runs."""
         if set(name) & set(BANNED):
             raise UsageError(f"A schedule's name cannot hold any of {BANNED}. Give --name another.")
-        schedule, flow_id = _schedule(timing), self.client.create_flow(flow)
+        if not (due := _next(schedule := _schedule(timing))):
+            raise UsageError(f"{timing.cron!r} never comes. Check its day and month.")
+        flow_id = self.client.create_flow(flow)
         if any(other.name == name and other.flow_id != flow_id for other in self.deployments()):
             raise UsageError(f"{name!r} is a schedule of another kind. Give --name another.")
         self.client.create_deployment(
@@ -64,7 +69,7 @@ class Schedules:
             parameter_openapi_schema=flow.parameters.model_dump_for_openapi(),
             paused=False,
         )
-        return _describe(schedule)
+        return f"{_describe(schedule)}, next at {_moment(due[0])} UTC"
 
     def deployments(self) -> list[DeploymentResponse]:
         ours = FlowFilter.model_validate({"name": {"any_": list(FLOWS)}})
@@ -106,30 +111,19 @@ class Schedules:
         raise AssayError(f"The run ended as {state.name}. {state.message or ''}")
 
     def _listing(self, deployment: DeploymentResponse) -> Listing:
-        def first(kind: str, sort: FlowRunSort) -> FlowRun | None:
-            runs = self.client.read_flow_runs(
-                deployment_filter=DeploymentFilter.model_validate(
-                    {"id": {"any_": [deployment.id]}}
-                ),
-                flow_run_filter=FlowRunFilter.model_validate(
-                    {"state": {"type": {kind: ["SCHEDULED"]}}}
-                ),
-                sort=sort,
-                limit=1,
-            )
-            return runs[0] if runs else None
-
+        past = {"deployment_id": {"any_": [deployment.id]}, "start_time": {"is_null_": False}}
+        runs = self.client.read_flow_runs(
+            flow_run_filter=FlowRunFilter.model_validate(past),
+            sort=FlowRunSort.START_TIME_DESC,
+            limit=1,
+        )
         active = [s.schedule for s in deployment.schedules if s.active and not deployment.paused]
-        upcoming = first("any_", FlowRunSort.EXPECTED_START_TIME_ASC)
-        latest = first("not_any_", FlowRunSort.START_TIME_DESC)
         return Listing(
             deployment.name,
             self.client.read_flow(deployment.flow_id).name.removeprefix("assay-"),
             "; ".join(map(_describe, active)) or "paused",
-            _moment(upcoming.expected_start_time) if upcoming else "",
-            f"{_moment(latest.start_time or latest.expected_start_time)} {latest.state_name}"
-            if latest
-            else "",
+            _moment(min((due for one in active for due in _next(one)), default=None)),
+            f"{_moment(runs[0].start_time)} {runs[0].state_name}" if runs else "",
         )
 
 
@@ -142,7 +136,7 @@ def open_schedules(workspace: Workspace) -> Iterator[Schedules]:
 def _schedule(timing: Timing) -> CronSchedule | IntervalSchedule:
     zone = timing.timezone or "UTC"
     if timing.every:
-        return IntervalSchedule(interval=period(timing.every), timezone=zone)
+        return IntervalSchedule(interval=duration(timing.every), timezone=zone)
     try:
         return CronSchedule(cron=timing.cron or "", timezone=zone)
     except ValueError:
@@ -150,6 +144,15 @@ def _schedule(timing: Timing) -> CronSchedule | IntervalSchedule:
             f"{timing.cron!r} is not a cron expression. Give the minute, hour, day, month and "
             "weekday in quotes, such as '0 6 * * 1' for six on Mondays."
         ) from None
+
+
+def _next(schedule: BaseModel) -> list[datetime]:
+    """Its next time, if it has one. The server plans only when it is up, and not far ahead."""
+    planner = getattr(planners, type(schedule).__name__).model_validate(schedule.model_dump())
+    try:
+        return list(asyncio.run(planner.get_dates(n=1)))
+    except ValueError:  # A day that no month has.
+        return []
 
 
 def _describe(schedule: object) -> str:

@@ -36,6 +36,7 @@ def run_stages(run: Experiment, loading: Callable[[], object]) -> None:
         for stage in (validate, prepare, search, evaluate, publish):
             stage(run)
     facts = result.model_dump(
-        mode="json", include={"model_version", "best", "metric", "metrics", "mlflow_run_id"}
+        mode="json",
+        include={"promotion", "model_version", "best", "metric", "metrics", "mlflow_run_id"},
     )
     announce("model.promoted" if result.promoted else "model.not-promoted", result.name, facts)

@@ -72,8 +72,9 @@ def standby_file(workspace: Workspace) -> Path:
 def hand_over(config: Config, budget: Budget, progress: Progress) -> Path | None:
     """The results folder, or None if no standby took the run."""
     workspace = Workspace.open()
-    # Standard input and the shell's <(...) exist in this process alone.
-    if not held(serve_lock(workspace)) or "'/dev/" in repr(config):
+    # Pipes exist in this process alone, and a plugin would stay registered for later runs.
+    private = "'/dev/" in repr(config) or "plugins" in config.model_fields_set
+    if private or not held(serve_lock(workspace)):
         return None
     try:
         with FileLock(workspace.folder("locks") / "standby", blocking=False):

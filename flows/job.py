@@ -14,8 +14,8 @@ def main(flow_run: UUID) -> None:
         from prefect.client.orchestration import get_client
         from prefect.flow_engine import run_flow
 
-        from assay.flows.deployments import FLOWS
         from assay.flows.draining import drain
+        from assay.flows.scheduled import FLOWS
     with get_client(sync_client=True) as client:
         run = client.read_flow_run(flow_run)
         flow = FLOWS[client.read_flow(run.flow_id).name]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from assay.config import Config
+from assay.errors import UsageError
 from assay.flows.api import Api, prefect_api
 from assay.report.progress import Progress
 from assay.results import earlier_result
@@ -32,8 +33,12 @@ def launch(config: Config, budget: Budget, progress: Progress) -> Path:
 
 def greet(config: Config, api: Api, progress: Progress) -> None:
     """Refuse what can be seen to be wrong before the libraries are loaded."""
+    from assay.data.sources import source_files
+
     if config.out:
         earlier_result(config.out)
+    if not config.database and not (file := source_files(config.data)[0]).exists():
+        raise UsageError(f"There is no file {file}.")
     if api.users:
         progress.say(f"Reporting to Prefect at {api.address}")
         api.wait()

@@ -5,17 +5,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from uuid import UUID
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
+from assay.locks import try_lock
 from assay.workspace import Workspace
 
 
 def held(path: Path) -> bool:
-    try:
-        with FileLock(path, blocking=False):
-            return False
-    except Timeout:
-        return True
+    if lock := try_lock(path):
+        lock.release()
+    return lock is None
 
 
 def run_lock(workspace: Workspace, flow_run: UUID) -> Path:

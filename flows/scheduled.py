@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from prefect import flow, get_run_logger
+from prefect import Flow, flow, get_run_logger
 from prefect.states import Completed, Failed, State
 
 from assay.config.loading import load_config
@@ -65,6 +65,9 @@ def batch_predict(model: str, data: str | None, out: str, keep: list[str]) -> St
         return Completed(message="\n".join(lines + [f"Warning: {w}" for w in written.warnings]))
 
     return _explained(work)
+
+
+FLOWS: dict[str, Flow[..., Any]] = {one.name: one for one in (retrain, batch_predict)}
 
 
 def _explained(work: Callable[[], State[Any]]) -> State[Any]:

@@ -39,7 +39,7 @@ def serve(
         else:
             mlflow_port = _free(mlflow_port, MLFLOW_PORT, "--mlflow-port")
             servers["MLflow's UI"] = stack.enter_context(_mlflow_ui(workspace, mlflow_port))
-            progress.say(f"MLflow: http://{LOOPBACK}:{mlflow_port}")
+            progress.say(f"MLflow: http://{LOOPBACK}:{mlflow_port}/runs")
         api.wait()
         if api.process:
             port_file(workspace).write_text(str(port))

@@ -31,7 +31,7 @@ from assay.workspace import Workspace
 
 MOST_IDLE_WORKERS = 8
 MOST_GROWTH = 300e6
-ALSO_LOADED = ("assay.problems.classification", "assay.problems.regression", "matplotlib.figure")
+ALSO_LOADED = ("assay.problems.classification", "assay.problems.regression")
 
 
 class _Relay(Progress):

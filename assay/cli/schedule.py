@@ -125,7 +125,10 @@ def list_schedules(args: argparse.Namespace) -> None:
 
 def remove(args: argparse.Namespace) -> None:
     with _schedules() as schedules:
+        from assay.lifecycle.promotion import release
+
         schedules.remove(args.name)
+        release(args.name)
     show(f"Removed the schedule {args.name}. Its models and runs stay.")
 
 

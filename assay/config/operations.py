@@ -1,21 +1,15 @@
 """Settings of schedules and clusters."""
 
 import re
-from datetime import timedelta
 from zoneinfo import available_timezones
 
 from pydantic import field_validator
 
 from assay.config.base import Settings
+from assay.config.lifecycle import duration
 from assay.errors import suggest
 
-UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-
-
-def period(text: str) -> timedelta:
-    if not (match := re.fullmatch(r"([1-9]\d{0,4}) ?([smhdw])", text)):
-        raise ValueError(f"{text!r} is not a period. Write one such as 90s, 15m, 6h, 1d or 2w.")
-    return timedelta(**{UNITS[match[2]]: int(match[1])})
+LONGEST_PERIOD = 3653 * 86400
 
 
 class Timing(Settings):
@@ -29,8 +23,8 @@ class Timing(Settings):
     @field_validator("every")
     @classmethod
     def _is_period(cls, text: str | None) -> str | None:
-        if text is not None:
-            period(text)
+        if text is not None and not 1 <= duration(text).total_seconds() <= LONGEST_PERIOD:
+            raise ValueError(f"{text!r} must be between a second and ten years.")
         return text
 
     @field_validator("timezone")

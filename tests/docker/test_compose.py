@@ -129,11 +129,15 @@ def test_the_services_retrain_on_a_cluster_and_record_it_in_postgresql(native, p
             stack.enter_context(native.running(name))
         cluster = native.local("cluster=tcp://scheduler:8786")
         settings = "--target churn --algorithms logistic --trials 2 --workers 1 --name churn"
-        site.run("schedule", "add", "data.csv", *settings.split(), "--set", cluster, "--cron=0 0 29 2 *")
+        site.run(
+            "schedule", "add", "data.csv", *settings.split(), "--set", cluster, "--cron=0 0 29 2 *"
+        )
         assert "Best: logistic" in site.run("trigger", "churn", "--wait")
         stranger = Site(site.folder, site.variables | {"PREFECT_API_AUTH_STRING": "assay:other"})
         assert "refused the password" in stranger.run("schedule", "list", status=1)
     aliases = postgres("mlflow", "select name, alias, version from registered_model_aliases")
     assert aliases == [("churn", "champion", 1)]
-    assert postgres("prefect", "select count(*) from task_run where state_name = 'Completed'") == [(6,)]
+    assert postgres("prefect", "select count(*) from task_run where state_name = 'Completed'") == [
+        (6,)
+    ]
     assert not list(site.home.rglob("*.db"))

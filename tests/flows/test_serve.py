@@ -73,7 +73,9 @@ def test_retraining_prediction_and_their_events(site, server):
     site.run(*add, "--cron", "0 6 29 2 *", "--timezone", "Asia/Tokyo")
     assert "Best: logistic" in site.run("trigger", "c", "--wait")
     assert "unchanged" in site.run("trigger", "c", "--wait")
-    site.run("schedule", "predict", "c", "data.csv", "--out", "p-{time}.csv", "--cron", "0 0 29 2 *")
+    site.run(
+        "schedule", "predict", "c", "data.csv", "--out", "p-{time}.csv", "--cron", "0 0 29 2 *"
+    )
     assert "200 rows" in site.run("trigger", "c-predict", "--wait")
     [scores] = site.folder.glob("p-2*.csv")
     assert (pd.read_csv(scores)["prediction"] == data["churn"]).mean() > 0.8
