@@ -8,6 +8,7 @@ import pandas as pd
 from assay.exhibits import Table
 from assay.report.tables import Figures
 from assay.report.words import (
+    ERRORS,
     counted,
     interval,
     meaning,
@@ -82,7 +83,8 @@ def _verdict(result: Result) -> str:
     if rivals < 2 or not result.baseline:
         return f"The result comes from {winner(result)}."
     name = winner(result)
-    return f"The best model is {name if name == result.best else f'a {name}'}."
+    kind = "best" if result.leaderboard[0].algorithm == result.best else "chosen"
+    return f"The {kind} model is {name if name == result.best else f'a {name}'}."
 
 
 def _score(result: Result) -> str:
@@ -97,8 +99,7 @@ def _score(result: Result) -> str:
     if ours == theirs:
         return f"{opening}, the same as a simple baseline's."
     word = "better" if (value > floor) == result.higher_is_better else "worse"
-    # Only an error, which is zero at best, can be said to fall by a share.
-    share = abs(value / floor - 1) if not result.higher_is_better and min(value, floor) > 0 else 0
+    share = abs(value / floor - 1) if metric in ERRORS and min(value, floor) > 0 else 0
     size = f"{_percent(share)} " if share else ""
     return f"{opening}, which is {size}{word} than the {theirs} of a simple baseline."
 
@@ -122,9 +123,10 @@ def _gap(result: Result) -> str:
         return ""
     trials = counted(sum(entry.trials for entry in result.leaderboard), "candidate")
     worse = (value < chosen) == result.higher_is_better
+    gap = number(float(f"{abs(value - chosen):.2g}"))
     opening = (
-        f"In validation, which chose it from {trials}, it scored {rounded(chosen, value)[0]}; the final "
-        f"figure is {number(float(f'{abs(value - chosen):.2g}'))} {'worse' if worse else 'better'}"
+        f"In validation, which chose it from {trials}, it scored {rounded(chosen, value)[0]}; "
+        f"the final figure is {gap} {'worse' if worse else 'better'}"
     )
     if metric in result.intervals:
         low, high = result.intervals[metric]

@@ -51,7 +51,7 @@ def _profiles(dataset: Dataset) -> Table:
 def _profile(column: Column, cells: pd.Series) -> tuple[str, ...]:
     present = cells.dropna()
     share = 1 - len(present) / max(1, len(cells))
-    missing = Figures("<0.1%" if 0 < share < 0.001 else f"{share:.1%}" if share else "")
+    missing = Figures("<0.1%" if 0 < share < 0.001 else f"{share:.1%}" if share else "0%")
     describe = _measured if column.role in ("number", "date") else _counted
     spread, values = describe(column, present) if len(present) else ("", "")
     return column.name, column.role, missing, spread, values

@@ -17,6 +17,10 @@ METRICS = {
     "ari": ("adjusted Rand index", "agreement with the labels: 0 is chance, 1 is perfect"),
     "auc": ("AUC", "how well cases are ranked: 0.5 is chance, 1 is perfect"),
     "average_precision": ("average precision", "share of true cases among the highest scores"),
+    "breach_rate": ("breach rate", "share of losses that passed the value at risk"),
+    "cost": ("cost", "average cost of the mistakes, per case"),
+    "coverage_80": ("80% coverage", "share of actual values inside the 80% interval"),
+    "coverage_95": ("95% coverage", "share of actual values inside the 95% interval"),
     "f1": ("F1", "balance of precision and recall: 1 is perfect"),
     "gini": ("Gini", "how well cases are ranked: 0 is chance, 1 is perfect"),
     "kappa": ("kappa", "agreement with the truth: 0 is chance, 1 is perfect"),
@@ -25,16 +29,20 @@ METRICS = {
     "log_loss": ("log loss", "error of the probabilities: 0 is perfect"),
     "mae": ("MAE", "average size of an error"),
     "mape": ("MAPE", "average error, in percent of the actual value"),
+    "mape_left_out": ("left out of MAPE", "share of cases whose actual value is zero"),
     "mase": ("MASE", "average error, in units of a naive forecast's error on the history"),
     "mse": ("MSE", "average squared error"),
     "qlike": ("QLIKE", "error of the variance forecasts: lower is better"),
     "r2": ("R²", "share of the variation explained: 1 is perfect"),
+    "residual_ljung_box_p": ("Ljung-Box p", "under 0.05, the residuals still hold a pattern"),
     "rmse": ("RMSE", "typical size of an error, with large ones counting more"),
     "silhouette": ("silhouette", "how distinct the groups are: 0 overlaps, 1 is far apart"),
     "smape": ("sMAPE", "average error, in percent of the mean of actual and forecast"),
     "weighted_kappa": ("weighted kappa", "kappa with credit for near misses"),
 }
 """Each metric's name in a sentence, and what it means."""
+ERRORS = {"cost", "log_loss", "mae", "mape", "mase", "mse", "rmse", "smape"}
+"""The metrics that are zero at best. Only these can be said to fall by a share."""
 
 
 def number(value: float | None, digits: int = 4) -> str:

@@ -34,7 +34,8 @@ def test_a_loss_to_the_baseline_is_not_called_a_win(result):
 
 
 def test_a_score_that_rises_has_no_percentage(result):
-    result.higher_is_better = True
+    result.metric, result.higher_is_better = "lift", True
+    result.metrics["lift"], result.baseline["lift"] = 6.0, 8.0
     assert "which is worse than the 8" in story(result)
     assert "0.2 better" in story(result)
 
