@@ -17,6 +17,8 @@ class Note:
 
     text: str
     warning: bool = False
+    finding: bool = False
+    """It answers the user's question better than the winner's name does, so it opens the report."""
 
 
 @dataclass(frozen=True)

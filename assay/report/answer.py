@@ -11,6 +11,7 @@ from assay.report.words import (
     ERRORS,
     counted,
     interval,
+    judged,
     meaning,
     metric_name,
     number,
@@ -55,13 +56,15 @@ class Answer:
             for name in result.headline
             for value, baseline in [rounded(result.metrics[name], result.baseline.get(name))]
         ]
-        told = (_score(result), _certainty(result), _gap(result))
+        found = [note.text for note in result.notes if note.finding]
+        told = [*found, _verdict(result), _score(result), _certainty(result), _gap(result)]
+        verdict, *sentences = filter(None, told)
         return cls(
-            _verdict(result),
-            list(filter(None, told)),
+            verdict,
+            sentences,
             cards,
             [note.text for note in result.notes if note.warning][:MOST_NOTES],
-            [note.text for note in result.notes if not note.warning][:MOST_NOTES],
+            [note.text for note in result.notes if not (note.warning or note.finding)][:MOST_NOTES],
         )
 
 
@@ -79,9 +82,8 @@ def metrics_table(result: Result) -> Table:
 
 
 def _verdict(result: Result) -> str:
-    rivals = sum(entry.status == "scored" and entry.trials > 0 for entry in result.leaderboard)
-    if rivals < 2 or not result.baseline:
-        return f"The result comes from {winner(result)}."
+    if not judged(result):
+        return f"The result comes from {winner(result)}, on {result.basis}."
     name = winner(result)
     kind = "best" if result.leaderboard[0].algorithm == result.best else "chosen"
     return f"The {kind} model is {name if name == result.best else f'a {name}'}."
@@ -89,8 +91,8 @@ def _verdict(result: Result) -> str:
 
 def _score(result: Result) -> str:
     metric = result.metric or ""
-    if metric not in result.metrics:
-        return f"It was run on {result.basis}."
+    if metric not in result.metrics or not judged(result):
+        return ""
     value, floor = result.metrics[metric], result.baseline.get(metric)
     ours, theirs = rounded(value, floor)
     opening = f"On {result.basis}, its {metric_name(metric)} is {ours}"

@@ -10,7 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from assay.data.dataset import Dataset
 from assay.exhibits import Exhibit, Figure, Table
@@ -49,7 +49,7 @@ class Panel:
 
     @classmethod
     def of(cls, exhibit: Exhibit) -> "Panel":
-        caption = clipped(exhibit.caption, 1000)
+        caption = clipped(exhibit.caption, 700)
         if isinstance(exhibit, Table):
             grid = Grid.of(exhibit)
             return cls(exhibit.title, f"{caption} {grid.remark}".strip(), grid=grid)
@@ -156,5 +156,10 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["clipped"] = clipped
+    templates.filters |= {"clipped": clipped, "prose": _prose}
     return templates
+
+
+def _prose(text: str) -> Markup:
+    """Messages put the names of settings between backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(clipped(text, 1000))))

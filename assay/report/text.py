@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from assay.errors import some
-from assay.report.words import clipped, interval, listed, number, reading, winner
+from assay.report.words import clipped, interval, judged, listed, number, reading, winner
 from assay.results import Result
 
 MOST_REASONS = 3
@@ -21,7 +21,8 @@ def summary(result: Result, folder: Path) -> list[str]:
 
 
 def findings(result: Result) -> list[str]:
-    lines = [f"Best: {winner(result)}, chosen by {result.metric}. On {result.basis}:"]
+    chosen = f", chosen by {result.metric}" * judged(result)
+    lines = [f"{'Best' if chosen else 'Method'}: {winner(result)}{chosen}. On {result.basis}:"]
     rows = [
         (
             "",

@@ -115,6 +115,11 @@ def reading(metric: str, value: float) -> str:
     return "accurate" if metric == "mape" and value < ACCURATE_MAPE else ""
 
 
+def judged(result: Result) -> bool:
+    """Whether the run's metric says how good the winner is. A count or a tolerance does not."""
+    return bool(result.baseline) or result.metric in METRICS
+
+
 def winner(result: Result) -> str:
     parts = dict.fromkeys(p.algorithm for p in sorted(result.recipe, key=lambda p: -p.weight))
     mixed = len(result.recipe) > 1 and list(parts) != [result.best]

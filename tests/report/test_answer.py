@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from assay.exhibits import Note
 from assay.report.answer import Answer
 from assay.report.text import summary
 from assay.report.words import column_of_numbers
@@ -43,6 +44,13 @@ def test_a_score_that_rises_has_no_percentage(result):
 def test_a_blend_is_named_by_its_heaviest_parts(result):
     result.best, result.recipe = "blend", [Part("knn", {}, 0.3), Part("ridge", {}, 0.7)]
     assert "is a blend of ridge and knn." in story(result)
+
+
+def test_a_finding_opens_the_report_and_a_count_is_no_score(result):
+    result.metric, result.metrics, result.headline = "rules", {"rules": 186}, ["rules"]
+    result.baseline, result.notes = {}, [Note("Tea goes with milk.", finding=True)]
+    assert story(result) == "Tea goes with milk. The result comes from ridge, on 200 held-out rows."
+    assert Answer.of(result).notes == []
 
 
 def test_many_failures_take_one_line_of_the_summary(result):
