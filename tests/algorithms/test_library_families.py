@@ -78,6 +78,11 @@ def test_glm_agrees_with_statsmodels_on_a_target_in_tiny_units(family, power, x,
     np.testing.assert_allclose(model.predict(x), 1e-6 * expected, rtol=5e-3)
 
 
+def test_one_far_input_does_not_blow_up_a_glm(x, noise):
+    y = np.exp(0.5 * standard(x)[:, 0] + 0.3 * noise)
+    assert fit("glm", x, y).predict(x[:1] + np.array([1e6, 0, 0, 0])) == pytest.approx(2 * y.max())
+
+
 def test_glm_declines_a_negative_target():
     glm = problem_named("regression").algorithms()["glm"]
     assert "never negative" in glm.declines(Shape(100, 3, 0, 3, 0, lowest=-1))

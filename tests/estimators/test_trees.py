@@ -42,7 +42,7 @@ def test_gain_prefers_a_column_of_many_values_and_gain_ratio_does_not():
 def test_c45_raises_a_branch_that_does_better_than_the_split_above_it():
     rows = np.arange(120)
     y = (rows >= 60).astype(int)
-    x = np.column_stack([rows // 3, y ^ (rows % 20 == 0), rows % 2])
+    x = np.column_stack([rows // 30, y ^ (rows % 20 == 0), rows % 2])
 
     class Unpruned(C45):
         def _prune(self, node, cases):

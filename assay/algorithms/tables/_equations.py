@@ -48,13 +48,12 @@ def terms(data: Training, coef: Floats, outputs: Sequence[str]) -> pd.DataFrame:
 
 def coefficients(data: Training, coef: Floats, *sentences: str) -> Table:
     """Of a regression, given the `affine` of its estimator's prediction."""
-    frame, how = terms(data, coef, ["coefficient"]), "The prediction is the sum"
+    frame, factors = terms(data, coef, ["coefficient"]), ""
     if data.logged:
         frame.loc[0, "coefficient"] += np.log(data.log_scale)
         frame["factor"] = _exp(frame.coefficient)
-        how = f"One more unit multiplies by its factor: {logarithm(data)} is the sum"
-    sums = f"{how} of each coefficient times its term."
-    return explanation("Coefficients", frame, FILE, sums, *sentences, filled_gaps(data))
+        factors = "One more unit of a term multiplies by its factor."
+    return explanation("Coefficients", frame, FILE, summing(data), factors, *sentences, filled_gaps(data))
 
 
 def odds_ratios(data: Training, coef: Floats) -> Table:
@@ -92,8 +91,13 @@ def inflation(data: Training) -> Floats:
     return np.where(factors > 1e10, np.inf, factors)
 
 
-def logarithm(data: Training) -> str:
-    return f"log(prediction + {data.log_shift:.6g})" if data.log_shift else "log(prediction)"
+def summing(data: Training) -> str:
+    """How a regression's prediction follows from its table."""
+    total = "the sum of each coefficient times its term"
+    if not data.logged:
+        return f"The prediction is {total}."
+    less = f", less {data.log_shift:.10g}" if data.log_shift else ""
+    return f"The prediction is exp({total}){less}, capped at about twice the largest target."
 
 
 def filled_gaps(data: Training) -> str:

@@ -12,9 +12,22 @@ from assay.algorithms.base import Choice, Params, Real, Space, Start
 from assay.algorithms.tables._equations import affine, coefficients
 from assay.algorithms.tables.base import Shape, Training
 from assay.algorithms.tables.linear import LinearLearner, logistic_cost
+from assay.arrays import Floats
 from assay.exhibits import Exhibit
 
 POWERS = {"poisson": 1.0, "tweedie": 1.5, "gamma": 2.0}
+
+
+class _Capped(TweedieRegressor):
+    """The link turns one far input into an absurd prediction, so there is a ceiling."""
+
+    log_ceiling_ = np.inf
+
+    def predict(self, x: Floats) -> Floats:
+        return np.asarray(np.exp(np.minimum(self.decision_function(x), self.log_ceiling_)))
+
+    def decision_function(self, x: Floats) -> Floats:
+        return np.asarray(x @ self.coef_ + self.intercept_)
 
 
 @register
@@ -38,7 +51,7 @@ class Generalised(LinearLearner):
 
     def build(self, params: Params, data: Training) -> Any:
         power = POWERS[params["family"]]
-        model = TweedieRegressor(power=power, alpha=params["alpha"], link="log", max_iter=300)
+        model = _Capped(power=power, alpha=params["alpha"], link="log", max_iter=300)
         return make_pipeline(StandardScaler(), model)
 
     def fit(self, params: Params, data: Training) -> Any:
@@ -46,9 +59,10 @@ class Generalised(LinearLearner):
         unit = data.y.mean()
         fitted = super().fit(params, replace(data, y=data.y / unit))
         fitted[-1].intercept_ += np.log(unit)
+        fitted[-1].log_ceiling_ = np.log(2 * data.y.max())
         return fitted
 
     def readable(self, estimator: Any, data: Training) -> Sequence[Exhibit]:
-        coef = affine(lambda x: np.log(estimator.predict(x)), data.x)
+        coef = affine(estimator.decision_function, data.x)
         family = next(name for name, power in POWERS.items() if power == estimator[-1].power)
         return [coefficients(replace(data, logged=True), coef, f"The family is {family}.")]

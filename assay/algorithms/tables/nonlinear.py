@@ -6,7 +6,7 @@ import pandas as pd
 
 from assay.algorithms import register
 from assay.algorithms.base import Choice, Params, Real, Space, Start
-from assay.algorithms.tables._equations import INTERCEPT, explanation, filled_gaps, logarithm
+from assay.algorithms.tables._equations import INTERCEPT, explanation, filled_gaps, summing
 from assay.algorithms.tables.base import REGRESSION, Learner, Shape, Training, at_most
 from assay.algorithms.tables.linear import least_squares_cost
 from assay.estimators.curves import FAMILIES, MOST_CURVED, SAMPLE, CurveRegressor
@@ -60,8 +60,5 @@ class Nonlinear(Learner):
             rows.append((curve.formula(feature.name), coef, curve.family, curve.low, curve.high))
         columns = ["term", "coefficient", "curve", "from", "to"]
         frame = pd.DataFrame([(INTERCEPT, intercept, "", np.nan, np.nan), *rows], columns=columns)
-        caption = (
-            f"The {logarithm(data) if data.logged else 'prediction'} is the sum of each "
-            "coefficient times its term. An input beyond its range counts as the nearer end."
-        )
+        caption = f"{summing(data)} An input beyond its range counts as the nearer end."
         return [explanation("The curves", frame, "curves.csv", caption, filled_gaps(data))]

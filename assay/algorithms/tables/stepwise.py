@@ -80,7 +80,7 @@ class Stepwise(Learner):
     def cost(self, shape: Shape, params: Params) -> float:
         rows, steps = min(shape.rows, MOST_ROWS), min(MOST_SELECTED, shape.columns / 2 + 1)
         fits = steps * (shape.columns - steps / 2) * _splits(rows, shape.outputs)
-        each = 0.004 + rows * 1e-6 * shape.outputs**2 if shape.classes else 0.002 + rows * 2e-7
+        each = 0.004 + rows * 2.5e-7 * shape.outputs if shape.classes else 0.002 + rows * 2e-7
         return fits * each * (1.5 if params["floating"] else 1)
 
     def build(self, params: Params, data: Training) -> Any:
