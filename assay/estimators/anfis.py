@@ -24,6 +24,8 @@ class _Anfis(Estimator):
     inputs, and `penalty` draws them towards one another.
     """
 
+    shapes_: Floats
+
     def __init__(
         self, premises: int = 3, sets: int = 2, penalty: float = 1.0, epochs: int = 20
     ) -> None:
@@ -63,7 +65,7 @@ class _Anfis(Estimator):
         chosen = np.argsort(-tree.feature_importances_, kind="stable")[: self.premises]
         centres = [peaks(x[:, at], self.sets, 0.15) for at in chosen]
         sizes = [len(each) for each in centres]
-        widths = [max(np.ptp(each) / len(each), NARROWEST) for each in centres]
+        widths = [max(float(np.ptp(each)) / len(each), NARROWEST) for each in centres]
         self.columns_ = np.repeat(chosen, sizes)
         self.shapes_ = np.array([np.concatenate(centres), np.log(np.repeat(widths, sizes))])
         grid = itertools.product(*(np.flatnonzero(self.columns_ == at) for at in chosen))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.special import softmax
 
-from assay.arrays import Floats, Ints
+from assay.arrays import Array, Floats, Ints
 from assay.estimators.base import Classifier, Counting, smoothed
 from assay.estimators.bins import Bins
 from assay.estimators.growing import information
@@ -35,7 +35,7 @@ class TreeAugmentedBayes(Classifier, Counting):
         codes, y, sizes = self._codes(x), target.argmax(axis=1), self.bins_.sizes + 1
         total, count = weights.sum(), x.shape[1]
 
-        def joint(a: int, b: int) -> Floats:
+        def joint(a: int, b: int) -> Array:
             shape = target.shape[1], sizes[a], sizes[b]
             cells = (y * sizes[a] + codes[a]) * sizes[b] + codes[b]
             return np.bincount(cells, weights, np.prod(shape)).reshape(shape)

@@ -59,7 +59,7 @@ class _Gmdh(Estimator):
             kept = np.argsort(errors, kind="stable")[: self.survivors]
             layer = Layer(pairs[:, kept], coef[kept], y.min(), y.max())
             outputs = layer(inputs)
-            error = np.mean((outputs[:held, 0] - y[:held]) ** 2)
+            error = float(np.mean((outputs[:held, 0] - y[:held]) ** 2))
             if error >= lowest * (1 - CHANCE_GAIN / (held + CHANCE_GAIN)):
                 break
             layers.append(layer)

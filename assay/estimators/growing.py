@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import xlogy
 
-from assay.arrays import Floats, Ints, Mask
+from assay.arrays import Array, Floats, Ints, Mask
 from assay.estimators.base import Classifier, Counting, smoothed
 from assay.estimators.bins import Bins
 
@@ -25,7 +25,7 @@ class Split:
     """Each child's share of a row that goes nowhere. What is left stays at the node."""
 
     def sides(self, codes: Ints, rows: Ints) -> Ints:
-        sides = self.branch[codes[rows, self.column]]
+        sides: Ints = self.branch[codes[rows, self.column]]
         for surrogate in self.surrogates:
             if (lost := sides == NOWHERE).any():
                 sides[lost] = surrogate.sides(codes, rows[lost])
@@ -88,7 +88,7 @@ class Tally:
             rank[:, missing] = width
         cells = (rank + columns[:, None] * (width + 1)).ravel()[slots] * classes + y[:, None]
         size = len(columns) * (width + 1) * classes
-        counts = np.bincount(cells.ravel(), np.repeat(weights, len(columns)), size)
+        counts: Array = np.bincount(cells.ravel(), np.repeat(weights, len(columns)), size)
         return cls(counts.reshape(len(columns), width + 1, classes)[:, :width], present)
 
     def halves(self) -> tuple[Floats, Floats]:
@@ -147,7 +147,7 @@ class Tree(Classifier, Counting):
     def _parts(self, split: Split, cases: Cases) -> Iterator[Cases]:
         """Settle where gaps go, and divide the cases."""
         sides = split.sides(cases.codes, cases.rows)
-        sizes = np.bincount(sides + 1, cases.weights, split.branch.max() + 2)[1:]
+        sizes: Array = np.bincount(sides + 1, cases.weights, split.branch.max() + 2)[1:]
         split.spread = self._spread(sizes)
         return cases.divided(split)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assay.arrays import Floats, Ints
+from assay.arrays import Array, Floats, Ints
 from assay.estimators.base import Classifier, Counting, Regressor, smoothed
 from assay.estimators.bins import Bins
 
@@ -63,14 +63,15 @@ class _LookupTable(Counting):
             free.remove(level.column)
             kept = np.isin(keys, level.keys)
             cells, means = np.searchsorted(level.keys, keys[kept]), level.means
-            codes, target, weights, guesses = (a[kept] for a in (codes, target, weights, guesses))
+            codes, target = codes[kept], target[kept]
+            weights, guesses = weights[kept], guesses[kept]
 
     def _refine(
         self, column: int, keys: Ints, means: Floats, guesses: Floats, target: Floats, w: Floats
     ) -> tuple[Level, Floats]:
         """The level that `keys` make, and each row's prediction from the other rows."""
-        sizes = np.bincount(keys, w)[:, None]
-        sums = np.column_stack([np.bincount(keys, w * output) for output in target.T])
+        sizes: Array = np.bincount(keys, w)[:, None]
+        sums: Array = np.column_stack([np.bincount(keys, w * output) for output in target.T])
         full, own = sizes >= self.fewest, np.minimum(w, 1)[:, None]
         others = smoothed(sums[keys] - own * target, sizes[keys] - own, guesses, self.smoothing)
         kept = np.flatnonzero(full)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from assay.algorithms.tables.base import Training
 from assay.arrays import Floats, Ints
+from assay.data.encoding import Feature
 from assay.estimators.base import Standard
 from assay.exhibits import Table
 
@@ -53,7 +54,9 @@ def coefficients(data: Training, coef: Floats, *sentences: str) -> Table:
         frame.loc[0, "coefficient"] += np.log(data.log_scale)
         frame["factor"] = _exp(frame.coefficient)
         factors = "One more unit of a term multiplies by its factor."
-    return explanation("Coefficients", frame, FILE, summing(data), factors, *sentences, filled_gaps(data))
+    return explanation(
+        "Coefficients", frame, FILE, summing(data), factors, *sentences, filled_gaps(data)
+    )
 
 
 def odds_ratios(data: Training, coef: Floats) -> Table:
@@ -98,6 +101,11 @@ def summing(data: Training) -> str:
         return f"The prediction is {total}."
     less = f", less {data.log_shift:.10g}" if data.log_shift else ""
     return f"The prediction is exp({total}){less}, capped at about twice the largest target."
+
+
+def factor(feature: Feature) -> str:
+    """An input's name as it stands in a product."""
+    return f"({feature.name})" if feature.kind == "flag" else feature.name
 
 
 def filled_gaps(data: Training) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 from assay.algorithms import register
 from assay.algorithms.base import Params, Real, Space, Start, Whole
 from assay.algorithms.tables._conditions import all_of
-from assay.algorithms.tables._equations import explanation, filled_gaps
+from assay.algorithms.tables._equations import explanation, factor, filled_gaps
 from assay.algorithms.tables.base import Learner, Shape, Training, at_most
 from assay.estimators.anfis import AnfisClassifier, AnfisRegressor
 from assay.exhibits import Exhibit
@@ -65,8 +65,7 @@ class Anfis(Learner):
             intercepts = coef[0] - scale.centre @ slopes
             for output, intercept, own in zip(outputs, intercepts, slopes.T, strict=True):
                 sums = (
-                    f"{'−' if slope < 0 else '+'} {abs(slope):.6g} × "
-                    + (f"({feature.name})" if feature.kind == "flag" else feature.name)
+                    f"{'−' if slope < 0 else '+'} {abs(slope):.6g} × {factor(feature)}"
                     for feature, slope in zip(data.features, own, strict=True)
                 )
                 then = f"{output} = {intercept:.6g} {' '.join(sums)}"
@@ -91,8 +90,6 @@ def _sets(estimator: Any, data: Training) -> pd.DataFrame:
     for at, centre in zip(columns, centres, strict=True):
         siblings = centres[columns == at]
         word = WORDS[len(siblings)][np.count_nonzero(siblings < centre)]
-        feature = data.features[at]
-        name = f"({feature.name})" if feature.kind == "flag" else feature.name
-        names.append(f"{name} is {word}")
+        names.append(f"{factor(data.features[at])} is {word}")
     widths = scale.spread[columns] * np.exp(estimator.shapes_[1])
     return pd.DataFrame({"set": names, "centre": centres, "width": widths})

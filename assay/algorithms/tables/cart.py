@@ -15,7 +15,7 @@ from assay.exhibits import Exhibit
 
 SMOOTHING = Real(1, 100, log=True)
 """How many rows a node's class shares borrow from its parent's."""
-PRUNING = {"complexity": Real(1e-5, 0.05, log=True), "leaf": Whole(1, 200, log=True)}
+PRUNING: Space = {"complexity": Real(1e-5, 0.05, log=True), "leaf": Whole(1, 200, log=True)}
 
 
 def first_pruning(shape: Shape) -> Params:

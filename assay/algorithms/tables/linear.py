@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from assay.algorithms.base import Choice, Params, Real, Space, Start
 from assay.algorithms.tables._equations import (
     affine,
     coefficients,
+    factor,
     inflation,
     odds_ratios,
     r_squared,
@@ -87,10 +89,7 @@ def _with_products(estimator: Any, data: Training, fit: str) -> Table:
     slopes = coef[:width] / scaler.scale_ - (square + square.T) @ scaler.mean_
     intercept = estimator.predict(np.zeros((1, width)))
     table = coefficients(data, np.append(intercept, slopes)[:, None], fit)
-    names = [
-        " × ".join(f"({f.name})" if f.kind == "flag" else f.name for f in pair)
-        for pair in ((data.features[a], data.features[b]) for a, b in zip(*pairs, strict=True))
-    ]
+    names = list(map(" × ".join, combinations_with_replacement(map(factor, data.features), 2)))
     products = pd.DataFrame({"term": names, "coefficient": square[pairs]})
     return replace(table, frame=pd.concat([table.frame, products], ignore_index=True))
 

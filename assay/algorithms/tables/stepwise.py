@@ -151,8 +151,8 @@ def _splits(rows: int, outputs: int) -> int:
 def _folds(data: Training) -> list[tuple[Ints, Ints]]:
     """Thirds of the rows. One row of each class always trains, so that every fit knows them all."""
     third = np.random.default_rng(data.seed).permutation(len(data.y)) % 3
-    firsts = np.unique(data.y, return_index=True)[1] if data.classes else []
-    third[firsts] = -1
+    if data.classes:
+        third[np.unique(data.y, return_index=True)[1]] = -1
     held = np.unique(third[third >= 0])[: _splits(len(data.y), max(1, data.classes - 1))]
     return [(np.flatnonzero(third != k), np.flatnonzero(third == k)) for k in held]
 

@@ -78,7 +78,7 @@ class Dichotomiser(_Grown):
         return [Start(params={"bins": 4, "significance": significance, **first_smoothing(shape)})]
 
     def cost(self, shape: Shape, params: Params) -> float:
-        per_node = 3e-5 * float(params["significance"]) ** 0.3
+        per_node = 3e-5 * float(params["significance"] ** 0.3)
         return 0.005 + min(shape.rows, MOST_ROWS) * (shape.columns * 2.5e-7 + per_node)
 
 
