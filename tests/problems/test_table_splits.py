@@ -152,3 +152,11 @@ def test_nested_figures_do_not_profit_from_choosing_among_many(solve):
 def test_too_few_ids_are_rejected(solve):
     with pytest.raises(DataError, match="only 2 different"):
         solve(table_for("spend").assign(shop=["a", "b"] * 200), id="shop", **QUICK)
+
+
+def test_a_target_in_time_is_tested_on_its_training_rows(solve):
+    frame = dated(800)
+    frame["spend"] += 40 * (frame.index // 4 >= 160) * np.sin(frame.index // 4 / 9)
+    exhibits = solve(frame, time="day", **QUICK).outcome.exhibits
+    (tests,) = (each.frame for each in exhibits if getattr(each, "file", "") == "diagnostics.csv")
+    assert (tests.white_noise[0], tests.stationary[0]) == (True, True)

@@ -84,7 +84,7 @@ class CatBoost(Learner):
         columns = shape.columns + (30 if params["encoding"] == "engineered" else 0)
         cells = shape.rows * params["depth"] * 6e-10 + 2 ** params["depth"] * 4e-7
         per_tree = 2e-4 + shape.outputs * (shape.rows * 4e-8 + params["rsm"] * columns * cells)
-        return float(0.05 + per_tree * 40 / params["learning_rate"])
+        return float(0.05 + per_tree * 110 / params["learning_rate"])
 
     def fit(self, params: Params, data: Training) -> Any:
         import catboost

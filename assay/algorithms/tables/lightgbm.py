@@ -86,7 +86,7 @@ class LightGbm(Learner):
         used = params["feature_fraction"] * columns
         per_tree = shape.rows * (2e-8 + 1.5e-9 * used) + params["num_leaves"] * (5e-6 + 1e-6 * used)
         # On a large table it is stopped by its deadline, and is still the best bet.
-        return float(min(15.0, 0.02 + shape.outputs * per_tree * 20 / params["learning_rate"]))
+        return float(min(15.0, 0.02 + shape.outputs * per_tree * 50 / params["learning_rate"]))
 
     def fit(self, params: Params, data: Training) -> Any:
         import lightgbm

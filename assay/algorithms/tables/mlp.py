@@ -44,12 +44,22 @@ class Mlp(Learner):
             "epochs": epochs,
         }
         logged = [Start(17, {"target": "log"})] if shape.skewed else []
+        # High frequencies fit sharp effects, which takes many rows to tell from noise.
+        large = shape.rows > 5000
+        sharp = {
+            "frequency": 1.0 if large else 0.3,
+            "encoding": "normal",
+            "rate": 0.012,
+            "decay": 0.1,
+        }
+        wide = [Start(21, {**sharp, "width": 256, "frequency": 0.3})] if large else []
         return [
             Start(4, first),
-            Start(12, {"frequency": 0.3, "encoding": "normal", "rate": 0.012, "decay": 0.1}),
+            Start(6 if large else 12, sharp),
             Start(19, {"frequency": 0.0}),
             Start(32, {"decay": 1.0, "dropout": 0.25}),
             *logged,
+            *wide,
         ]
 
     def cost(self, shape: Shape, params: Params) -> float:

@@ -50,9 +50,10 @@ def _curves(each: dict[str, tuple[Array, Floats]], weights: Floats) -> list[Exhi
     rocs, precisions = [], []
     for label, (actual, scores) in each.items():
         parts = by_score(scores, (weights * actual)[None], (weights * ~actual)[None])
+        name = label if len(each) > 1 else ""
         hits, misses = (np.cumsum(part[0]) for part in parts)
-        rocs.append(Line(np.r_[0, misses / misses[-1]], np.r_[0, hits / hits[-1]], label))
-        precisions.append(Line(hits / hits[-1], hits / (hits + misses), label))
+        rocs.append(Line(np.r_[0, misses / misses[-1]], np.r_[0, hits / hits[-1]], name))
+        precisions.append(Line(hits / hits[-1], hits / (hits + misses), name))
     caption = "Each of the commonest classes against the rest." if len(each) > 1 else ""
     return [
         Figure("ROC", "false positive rate", "true positive rate", [*rocs, DIAGONAL], caption),
@@ -97,7 +98,7 @@ def _cut_offs(bad: str, truth: Observed, scores: Floats) -> list[Exhibit]:
     rates = gains(actual, -scores, truth.weights[None], accepted) * overall / accepted
     cuts = np.quantile(scores, accepted, weights=truth.weights, method="inverted_cdf")
     table = pd.DataFrame({"acceptance_rate": accepted, "probability": cuts, "bad_rate": rates})
-    caption = f"Accepting the rows up to a probability of {bad!r}, the share of them that are."
+    caption = f"Rows are accepted from the safest up. The bad rate is their share of {bad!r}."
     title = "Bad rate against acceptance rate"
     return [
         Figure(title, "share accepted", f"share {bad}", [Line(accepted, rates)], caption),

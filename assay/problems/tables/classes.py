@@ -1,8 +1,9 @@
 """A target of classes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,9 +34,16 @@ class Classes(Target):
     threshold: float | None = None
     """None until it is tuned, unless the user fixed it."""
     calibration: Calibration | None = None
+    typed: Any = field(default=None, compare=False)
+    """A pandas array with a cell of each class, if the data came with types."""
 
     def encode(self, parsed: pd.Series) -> Array:
         return np.asarray(pd.Index(self.labels).get_indexer(parsed.astype(object)))
+
+    def typed_like(self, cells: pd.Series, y: Array) -> "Classes":
+        seen, firsts = np.unique(y, return_index=True)
+        typed = cells.array[firsts[seen >= 0]]
+        return replace(self, typed=typed) if len(typed) == len(self.labels) else self
 
     def matrix(self, y: Array) -> Floats:
         classes = np.arange(len(self.labels))
@@ -93,7 +101,8 @@ class Classes(Target):
     def frame(self, answers: Answers) -> pd.DataFrame:
         names = [f"probability_{label}" for label in self.labels]
         shares = dict(zip(names, answers.predicted.T, strict=True))
-        return pd.DataFrame({"prediction": self._native[answers.decided], **shares})
+        labels = self._native if self.typed is None else self.typed
+        return pd.DataFrame({"prediction": labels[answers.decided], **shares})
 
     def exhibits(self, truth: Observed, answers: Answers) -> list[Exhibit]:
         return class_exhibits(self.labels, truth, answers, self.threshold or 0.5)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from assay.arrays import Array
-from assay.exhibits import Exhibit, Note, Table
+from assay.exhibits import Exhibit, Note
 from assay.problems.base import Ingredient, Outcome
 from assay.problems.tables.evaluation import evaluate
 from assay.problems.tables.explanation import explain
@@ -80,7 +80,6 @@ class Conclusion:
                 *self._target.exhibits(table.truth[rows], answers),
                 *refitted.readable,
                 *explanation,
-                *self._members_table(),
             ],
             notes=[*figures.notes, *self._target.notes(), *self._notes(refitted.members)],
         )
@@ -118,7 +117,11 @@ class Conclusion:
         count, split = len(self._table.scored_rows), self._table.split
         if split.nested:
             return f"all {count:,} rows by nested cross-validation"
-        return f"{count:,} rows held out {split.how}"
+        return (
+            f"{count:,} held-out rows"
+            if split.how == "by row"
+            else f"{count:,} rows held out {split.how}"
+        )
 
     def _blend_entry(self) -> Entry:
         winner, loss = self._winner, self._table.metric.loss
@@ -140,14 +143,6 @@ class Conclusion:
             frame["absolute_error"] = (frame.actual - frame.prediction).abs()
             frame["relative_error"] = frame.absolute_error / frame.actual.abs().replace(0, np.nan)
         return frame.sort_values("row")
-
-    def _members_table(self) -> list[Exhibit]:
-        rows = [(t.algorithm, t.number, w, t.score) for t, w in self._winner.weights.items()]
-        frame = pd.DataFrame(
-            rows, columns=["algorithm", "trial", "weight", self._table.metric.name]
-        )
-        table = Table("Members of the blend", frame.sort_values("weight")[::-1], "", "explanation")
-        return [table] if self._winner.blended else []
 
     def _notes(self, refitted: Mapping[Trial, Sequence[Member]]) -> list[Note]:
         texts = []

@@ -47,6 +47,9 @@ def evaluate(table: Prepared, winner: Answers, baseline: Answers) -> Evaluation:
         notes.append(Note(text, warning=True))
     if share := metrics.get("mape_left_out"):
         notes.append(Note(f"MAPE leaves out the {share:.1%} of rows whose actual value is zero."))
+    if metrics.get("kappa", 0) > 0 and metrics["accuracy"] < floor["accuracy"]:
+        text = "The threshold favours the positive class, so accuracy is under the baseline's."
+        notes += [Note(text)] if len(target.labels) == 2 else []
     apart = _by_customer(table, truth, winner)
     if both := [
         f"{k} {apart[f'{k}_{name}']:.4g}" for k in ("new", "returning") if f"{k}_{name}" in apart

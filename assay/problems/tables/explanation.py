@@ -59,7 +59,7 @@ def explain(
     top = [columns[at] for at in order if losses[at] > 0 and columns[at].role != "text"][:PROFILED]
     few = _Unseen(unseen[0].model, unseen[0].rows[: min(PROFILE_ROWS, max(20, size // 4))])
     return [
-        Figure("Importance", f"loss of {metric}", "", [bars], caption, "explanation"),
+        Figure("Importance", f"how much worse {metric} gets", "", [bars], caption, "explanation"),
         *(_dependence(table, few, column) for column in top),
         Table(
             "Importance of each column",
@@ -106,7 +106,8 @@ def _dependence(table: Prepared, part: _Unseen, column: Column) -> Figure:
     title, grid = f"Effect of {column.name}", values.iloc[donors].to_numpy()
     caption = "The mean prediction when every row is given this value."
     if column.role not in ("number", "date"):
-        bars = Bars(list(map(str, grid)), means[:, moved[0]])
+        order = np.argsort(-means[:, moved[0]])
+        bars = Bars(list(map(str, grid[order])), means[order, moved[0]])
         return Figure(title, names[0], "", [bars], caption, "explanation")
     several = len(moved) > 1
     lines: list[Layer] = [

@@ -2,10 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 from typing import cast
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 
 from assay.algorithms.tables.base import Learner
 from assay.config import Config
@@ -14,9 +16,10 @@ from assay.data.dataset import Dataset
 from assay.data.inputs import choose_inputs, named
 from assay.data.schema import Column
 from assay.errors import DataError, some
-from assay.exhibits import Note
+from assay.exhibits import Exhibit, Note, Table
 from assay.metrics.custom import CustomMetric, registered
 from assay.problems.base import Check, Job, Problem
+from assay.problems.series.diagnostics import diagnose_target
 from assay.problems.tables.job import TableJob
 from assay.problems.tables.prepared import Prepared
 from assay.problems.tables.sample import Keys, draw_sample
@@ -95,6 +98,9 @@ class TableProblem(Problem):
             raise DataError(f"The target {keys.target.name!r} never varies in the usable rows.")
         target, notes = self.target(config, sample.labels)
         y, classes = target.encode(sample.labels), bool(target.labels)
+        if classes and (cells := _saved_labels(config.data, keys.target.name)) is not None:
+            parsed = self.target_column(keys.target).parse(cells)
+            target = target.typed_like(cells, target.encode(parsed))
         split = split_sample(sample, y if classes else None, config.holdout, config.seed)
         training = np.delete(np.arange(len(y)), split.holdout)
         found = screen(sample.frame, inputs, y, training, named(dataset, config, "keep"), classes)
@@ -102,6 +108,13 @@ class TableProblem(Problem):
             notes += dependence(sample.frame, inputs, y, classes)
         if found.copies:
             notes.append(Note(f"Left out as copies of the target: {some(found.copies)}.", True))
+        tested: list[Exhibit] = []
+        if sample.times is not None:
+            # For classes, the series is the share of one class at each time.
+            series = target.matrix(y[training])[:, -1]
+            tests, verdicts = diagnose_target(sample.times[training], series)
+            tested = [Table("Tests of the target over time", tests, "", "data", "diagnostics.csv")]
+            notes += verdicts
         identifiers = {name for name, why in excluded.items() if why.startswith("identifier")}
         table = Prepared(
             config,
@@ -114,7 +127,17 @@ class TableProblem(Problem):
             target,
             Observed(y, sample.weights),
         )
-        return TableJob(table, excluded | found.copies, [*sample.notes, *notes, *found.notes], [])
+        return TableJob(
+            table, excluded | found.copies, [*sample.notes, *notes, *found.notes], tested
+        )
+
+
+def _saved_labels(path: Path, name: str) -> pd.Series | None:
+    """The distinct cells of a Parquet column, in the pandas type that they were saved with."""
+    if not (path.suffix == ".parquet" and path.is_file() and name in pq.read_schema(path).names):
+        return None
+    saved = pd.read_parquet(path, columns=[name])
+    return saved[name].drop_duplicates() if name in saved else None
 
 
 def has_role(column: Column, setting: str, *roles: str) -> Check:

@@ -50,6 +50,10 @@ class Target(ABC):
     def encode(self, parsed: pd.Series) -> Array:
         """Cells, none of them missing, as the `y` that learners take."""
 
+    def typed_like(self, cells: pd.Series, y: Array) -> "Target":
+        """A copy that predicts values of the type of `cells`, which were encoded as `y`."""
+        return self
+
     @abstractmethod
     def matrix(self, y: Array) -> Floats:
         """Rows by outputs, for encoders."""
