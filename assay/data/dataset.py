@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,10 +12,8 @@ from assay.arrays import Array
 from assay.config import Config
 from assay.data.header import unique_names
 from assay.data.labels import fold, label_key
-from assay.data.margins import without_margins
-from assay.data.reading import Source
 from assay.data.schema import Column, find_column, infer_columns
-from assay.data.sources import read_source
+from assay.data.sources import gather
 from assay.exhibits import Note
 from assay.limits import check_size
 
@@ -34,12 +32,9 @@ class Dataset:
 
     @classmethod
     def read(cls, config: Config) -> "Dataset":
-        if config.query or not config.data.is_file():
-            return cls.of(read_source(config), config)
-        source = Source(config.data, config)
-        raw, notes = without_margins(source.table())
-        columns, frame, found = infer_columns(raw, config, semicolons=source.semicolons)
-        return cls(raw, frame, columns, [*source.notes, *notes, *found])
+        found = gather(config)
+        dataset = cls.of(found.raw, config)
+        return replace(dataset, notes=[*found.notes, *dataset.notes])
 
     @classmethod
     def of(cls, raw: pd.DataFrame, config: Config) -> "Dataset":
@@ -75,8 +70,9 @@ class Dataset:
 
 def _cell_keys(values: pd.Series, labels: bool) -> Array:
     """Whole numbers that are the same for a cell in any format. `labels` may vary in case."""
-    if values.dtype == np.float64:
-        bits = np.where(values.isna(), np.nan, values.to_numpy() + 0.0).view(np.uint64)
+    if values.dtype == "float64":
+        numbers = values.to_numpy()
+        bits = np.where(np.isnan(numbers), np.nan, numbers + 0.0).view(np.uint64)
         return np.asarray(((bits + 2 ** (LOOSE_BITS - 1)) >> LOOSE_BITS) + 1)
     if labels and values.dtype == "category":
         keys = np.array([*map(label_key, values.cat.categories), ""], object)

@@ -97,7 +97,7 @@ class TextFile:
         # A table is not prose: judged by its looks, UTF-8 with a few symbols loses to cp1252.
         text = from_bytes(top, steps=1, chunk_size=1, threshold=10, cp_isolation=ENCODINGS).best()
         if text is None or "\0" in str(text):
-            raise DataError(f"{path} is not a table that assay reads. Save it as {FORMATS}.")
+            raise DataError(f"{path} holds bytes that are not text. Save it as {FORMATS}.")
         return cls(path, text.encoding, str(text), short)
 
     @contextmanager

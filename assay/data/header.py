@@ -36,7 +36,9 @@ def find_header(rows: Sequence[Sequence[str]], named: bool | None) -> Header:
             first = at
     if named is None:
         named = not _is_data(rows[first], [row for row in rows[first + 1 :] if any(row)])
-    return Header(list(rows[first]), first + 1) if named else Header([""] * len(rows[first]), first)
+    if not named:
+        return Header([""] * len(rows[first]), first)
+    return Header(list(rows[first]), first + 1 + _holds_units(rows, first + 1))
 
 
 def unique_names(names: Iterable[object]) -> list[str]:
@@ -68,11 +70,28 @@ def _heads(rows: Sequence[Sequence[str]], at: int, above: Sequence[str]) -> bool
     row = rows[at]
     if row == above or any(is_figure(cell) or cell in MISSING for cell in row):
         return False
-    beneath = (list(filter(None, cells)) for cells in zip_longest(*rows[at + 1 : at + 21]))
-    return any(
-        name and len(cells) > 1 and all(map(is_figure, cells))
-        for name, cells in zip(row, beneath, strict=False)
-    )
+    return any(_over_figures(rows, at))
+
+
+def _holds_units(rows: Sequence[Sequence[str]], at: int) -> bool:
+    """Whether a row has nothing but words such as `kg`, and those only above figures."""
+    if at + 3 >= len(rows) or len(rows[at]) < 2:
+        return False
+    words = list(filter(None, rows[at]))
+    if any(is_figure(word) or (word in MISSING and word != "-") for word in words):
+        return False
+    return 0 < sum(_over_figures(rows, at)) == len(words)
+
+
+def _over_figures(rows: Sequence[Sequence[str]], at: int) -> list[bool]:
+    """For each filled cell of a row, whether the next rows have figures there."""
+    columns = zip_longest(*rows[at + 1 : at + 21])
+    beneath = ([cell for cell in cells if cell and cell not in MISSING] for cells in columns)
+    return [
+        len(cells) > 1 and all(map(is_figure, cells))
+        for name, cells in zip(rows[at], beneath, strict=False)
+        if name
+    ]
 
 
 def _is_data(row: Sequence[str], body: Sequence[Sequence[str]]) -> bool:

@@ -21,7 +21,7 @@ _CASED_KEY = re.compile(r"(?=.*\d)(?=.*[a-z]\d*[A-Z])[\w-]{8,}")
 
 def fold(text: str) -> str:
     """What is left of a name or label without its letter case and spacing."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def label_key(label: str) -> str:

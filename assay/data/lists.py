@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from assay.data import workbooks
 from assay.data.delimited import DELIMITERS
-from assay.data.files import TextFile, explained, format_of, suffix_of
+from assay.data.files import TextFile, explained, format_of
 from assay.data.text import TEXT, filled, holds, matches, spell, trimmed
 from assay.errors import DataError
 from assay.limits import check_size
@@ -79,11 +79,9 @@ def _delimiter(file: TextFile, spaced_items: bool) -> str:
     top = [line for line in file.top.splitlines()[:20_000] if not re.match(_COMMENT, line)]
     top = [re.sub(r'"[^"]*"', "x", line).strip(" ") for line in top]
     counts = {mark: sum(mark in line for line in top) for mark in DELIMITERS}
-    numbered = "".join("".join(top).split()).isdecimal()
     if any(counts.values()):
         return max(counts, key=counts.__getitem__)
-    named_so = suffix_of(file.path) in (".csv", ".tsv")
-    return "," if spaced_items or (named_so and not numbered) else " "
+    return "," if spaced_items else " "
 
 
 def _quoted(path: Path, lines: list[str], delimiter: str) -> pa.Array:

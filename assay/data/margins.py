@@ -1,4 +1,4 @@
-"""Rows of a file that are not cases to learn from: empty ones, totals and footnotes."""
+"""Rows of a file that are not cases: empty ones, totals and footnotes."""
 
 import re
 
@@ -14,14 +14,20 @@ _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|summe|gesamt|totaal|totale", 
 _FOOTNOTE = re.compile(r"[#*(©].* |[^\W\d].*: |(\S+ ){3}")
 
 
-def without_margins(raw: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
+def without_empty_rows(raw: pd.DataFrame) -> pd.DataFrame:
     empty = np.ones(len(raw), bool)
     for _, cells in raw.items():
         empty &= cells.isna().to_numpy()
         if not empty.any():
-            break
-    else:
-        raw = raw[~empty].reset_index(drop=True)
+            return raw
+    return raw[~empty].reset_index(drop=True)
+
+
+def without_margins(raw: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
+    return without_empty_rows(raw), []
+
+
+def without_footer(raw: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
     notes: list[Note] = []
     while len(raw) > 2 and len(notes) < MOST_FOOTER_ROWS and (label := _footer(raw)):
         notes.append(Note(f"Left out the row {label[:60]!r} under the table.", warning=True))

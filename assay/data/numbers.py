@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 from assay.arrays import Floats, Mask
 from assay.data.text import TEXT, blanked, cast, holds, is_dated, known, matches, sample
 
+SEMICOLONS = "semicolons"
+"""In a frame's `attrs`: its file had them between cells, so points may well mark thousands."""
 _SPACE = r" \x{a0}\x{202f}\x{2009}"
 _CURRENCY = r"(?:(?:US|AU|CA|NZ|HK|[ACRS])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|kr|zł)"
 _BEFORE = rf"^[-+−–(]?[{_SPACE}]*(?:{_CURRENCY}[{_SPACE}]*[-+−–(]?)?"
@@ -27,6 +29,8 @@ class Notation:
     """The mark that makes 1,234 or 1.234 a thousand. Empty if both are a little over one."""
     percent: float = 100.0
     """What 12% is divided by: one, in a column where it stands beside a plain 12."""
+    counts: bool = False
+    """All were whole and some in the thousands, so 1.234 from a file with semicolons is too."""
     spellings: tuple[str, ...] = ()
     """How each value is written, if they are few enough to be classes."""
 

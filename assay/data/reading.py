@@ -18,6 +18,8 @@ from assay.data.delimited import Delimited
 from assay.data.files import TextFile, explained, format_of
 from assay.data.header import TOP_ROWS, find_header, unique_names
 from assay.data.lists import read_lists
+from assay.data.margins import without_footer
+from assay.data.numbers import SEMICOLONS
 from assay.data.records import record_tables
 from assay.data.text import TEXT, filled, is_string, mask, spell, trimmed, whole
 from assay.errors import DataError, some
@@ -28,6 +30,7 @@ __all__ = ["Source", "is_text", "read_batches", "read_lists", "read_table"]
 
 BATCH_BYTES = 2**25
 BATCH_CELLS = 2_000_000
+LONG_CHUNK = 2000
 _STRINGS = pd.StringDtype("pyarrow", na_value=np.nan)
 
 
@@ -57,10 +60,20 @@ class Source:
 
     def table(self) -> pd.DataFrame:
         (frame,) = self._frames(streaming=False)
-        return frame
+        return self._last(frame)
 
     def batches(self) -> Iterator[pd.DataFrame]:
-        return self._frames(streaming=True)
+        frames = self._frames(streaming=True)
+        frame = next(frames)
+        for following in frames:
+            yield frame
+            frame = following
+        yield self._last(frame)
+
+    def _last(self, frame: pd.DataFrame) -> pd.DataFrame:
+        frame, notes = without_footer(frame)
+        self.notes += notes
+        return frame
 
     def _frames(self, streaming: bool) -> Iterator[pd.DataFrame]:
         with explained(self.path):
@@ -100,7 +113,6 @@ class Source:
 
     def _delimited(self, text: TextFile, streaming: bool) -> Iterator[pd.DataFrame]:
         file = Delimited(text, self.settings.header)
-        self.semicolons = file.delimiter == ";"
         if not streaming:
             text.check_size(len(file.names))
         kept = None
@@ -113,7 +125,10 @@ class Source:
                 kept = [at for at, n in enumerate(file.names) if n or filled(columns[at]).any()]
                 names = self._unique([file.names[at] for at in kept])
             columns = [columns[at] for at in kept]
-            yield _frame(_data_rows(columns, [file.names[at] for at in kept]), names)
+            frame = _frame(_data_rows(columns, [file.names[at] for at in kept]), names)
+            if file.delimiter == ";":
+                frame.attrs[SEMICOLONS] = True
+            yield frame
         self.notes += file.notes
 
     def _sheet(self) -> pd.DataFrame:
@@ -175,7 +190,12 @@ def _tidy(column: pa.ChunkedArray) -> pa.Array:
         column = column.cast(column.type.value_type)
     if pa.types.is_nested(column.type):
         return pa.array([spell(value) for value in column.to_pylist()], TEXT)
-    return trimmed(whole(column.cast(TEXT))) if is_string(column) else whole(column)
+    if not is_string(column):
+        return whole(column)
+    # Joining long chunks would copy the whole table, and short ones are slow to go through.
+    column = column.cast(TEXT)
+    chunks = column.chunks if len(column) > LONG_CHUNK * column.num_chunks else [whole(column)]
+    return pa.chunked_array(map(trimmed, chunks), TEXT)
 
 
 def _data_rows(columns: list[pa.Array], names: Sequence[str]) -> list[pa.Array]:

@@ -36,6 +36,7 @@ STRAY_SHARE = 0.05
 FEW_VALUES = 20
 LONGEST_NUMBER = 1e15
 """Whole numbers from here on would lose digits as floats."""
+_DATE_NAME = re.compile(r"(?i:(?:^|[\W_])(?:date|datum|fecha)(?:$|[\W_])|^(?:day|month)$)|Date$")
 _KEY_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|guid|key))$|[a-z]I[Dd]$")
 
 
@@ -57,13 +58,18 @@ class Found:
     notes: list[Note]
 
 
-def examine(name: str, cells: pd.Series, role: Role | None, habits: Habits) -> Found:
-    """Parse a column in its `role`, or in the one that its cells suggest."""
+def examine(
+    name: str, cells: pd.Series, role: Role | None, habits: Habits, timed: bool = False
+) -> Found:
+    """Parse a column in its `role`, or in the one that its cells suggest. `timed` is `--time`."""
     array, forced = to_arrow(cells), role is not None
     found = None
     if role == "number" or (not role and not is_dated(array) and array.type != pa.bool_()):
         found = _numbers(name, array, habits, forced)
-    if role == "date" or (not role and (not found or _are_compact_dates(found.values))):
+    if found and not role and (timed or _DATE_NAME.search(name)) and _are_serials(found.values):
+        text = f"{name!r} was read as a spreadsheet's numbers of days. To undo that, use `roles`."
+        found = replace(examine(name, cells, "date", habits), notes=[Note(text)])
+    elif role == "date" or (not role and (not found or _are_compact_dates(found.values))):
         found = _dates(name, array, habits, forced) or found
     found = found or labelled(name, cells, role)
     return replace(found, column=replace(found.column, gaps=bool(pd.isna(found.values).any())))
@@ -145,14 +151,15 @@ def _for_new_data(notation: Notation, array: pa.Array, values: Floats, habits: H
         thousands = ""
     in_points = (sizes > 1).sum() > (sizes > 0).sum() / 2
     percent = 1.0 if in_points and not (array.type == TEXT and holds(array, "%")) else 100.0
-    return Notation(thousands, percent, _spellings(array, values, notation))
+    counts = bool(largest >= 1000 and not (sizes[np.isfinite(sizes)] % 1).any())
+    return Notation(thousands, percent, counts, _spellings(array, values, notation))
 
 
 def _spellings(array: pa.Array, values: Floats, notation: Notation) -> tuple[str, ...]:
     """The commonest way in which each value is written, unless all are written plainly."""
-    if array.type != TEXT or len(pd.unique(values[: 2 * MOST_CLASSES])) > MOST_CLASSES:
+    if array.type != TEXT or len(np.unique(values[: 2 * MOST_CLASSES])) > MOST_CLASSES:
         return ()
-    if not holds(array, ".,+eE"):
+    if not holds(array, ".,+%$"):
         return ()
     counted = array.value_counts()
     if len(counted) > min(MOST_CLASSES, max(FEW_VALUES, 0.6 * len(array))):
@@ -194,6 +201,12 @@ def _are_compact_dates(values: Floats) -> bool:
     """Such as 20240131."""
     low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
     return bool(1900_01_01 <= low < high <= 2100_12_31)
+
+
+def _are_serials(values: Floats) -> bool:
+    """Whole days from 1970 to 2050, as a spreadsheet counts them."""
+    days = values[~np.isnan(values)]
+    return bool(len(days) and days.min() >= 25_569 and days.max() < 55_154 and not (days % 1).any())
 
 
 def _dates(name: str, array: pa.Array, habits: Habits, forced: bool) -> Found | None:

@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from assay.config.core import CoreSettings
 from assay.config.reading import ReadingSettings
 from assay.data.column import Column
 from assay.data.dates import Written
 from assay.data.header import unique_names
 from assay.data.labels import as_text, fold
-from assay.data.numbers import thousands_mark
+from assay.data.numbers import SEMICOLONS, thousands_mark
 from assay.data.roles import Found, Habits, examine, labelled, unread
 from assay.data.text import MISSING, TEXT, holds, is_dated, matches, sample, to_arrow
 from assay.errors import DataError, UsageError, some, suggest
@@ -47,12 +48,9 @@ def find_column(name: str, names: Iterable[str], setting: str) -> str:
 
 
 def infer_columns(
-    raw: pd.DataFrame, settings: ReadingSettings, *, semicolons: bool = False
+    raw: pd.DataFrame, settings: ReadingSettings
 ) -> tuple[tuple[Column, ...], pd.DataFrame, list[Note]]:
-    """Each column's role, the parsed frame, and what the user should know about the reading.
-
-    A file with `semicolons` between its cells may well have points between its thousands.
-    """
+    """Each column's role, the parsed frame, and what the user should know about the reading."""
     roles = {find_column(name, raw, "roles"): role for name, role in settings.roles.items()}
     kept, excluded = set(map(fold, settings.keep)), set(map(fold, settings.exclude))
     cells = dict(raw.items())
@@ -60,11 +58,13 @@ def infer_columns(
     told = {"point": ",", "comma": ".", None: None}[settings.decimal]
     dated = shown.filter(pa.array(matches(shown, r"^\d\d?[-/.]\d\d?[-/.]\d{4}\b")))
     order = settings.date_order or Written(dated).proven_order()
-    habits = Habits(told or thousands_mark(shown), bool(told), semicolons, order)
+    habits = Habits(told or thousands_mark(shown), bool(told), SEMICOLONS in raw.attrs, order)
+
+    time = fold(settings.time or "") if isinstance(settings, CoreSettings) else ""
 
     def infer(name: str) -> Found:
         try:
-            found = examine(name, cells[name], roles.get(name), habits)
+            found = examine(name, cells[name], roles.get(name), habits, fold(name) == time)
         except DataError:
             if fold(name) not in excluded:
                 raise
@@ -107,14 +107,15 @@ def parse_with_notices(
         others = [str(name) for at, name in enumerate(raw) if at not in places.values()]
         hint = f" Its other columns are {some(others, 6)}." if others else ""
         raise DataError(f"The data lacks {some(missing)}, which the model needs.{hint}")
-    values, notices = _plain_values(raw, columns, places), Counter[str]()
+    semicolons, notices = SEMICOLONS in raw.attrs, Counter[str]()
+    values = {} if semicolons else _plain_values(raw, columns, places)
     cells = {c.name: raw.iloc[:, places[c.name]] for c in columns if values.get(c.name) is None}
     numeric = [cells[c.name] for c in columns if c.role == "number" and c.name in cells]
     thousands = thousands_mark(_shown(numeric)) if numeric else None
     for column in columns:
         if column.name in cells:
-            if thousands and column.notation:
-                column = replace(column, notation=replace(column.notation, thousands=thousands))
+            if (usual := column.notation) and (thousands or (usual.counts and semicolons)):
+                column = replace(column, notation=replace(usual, thousands=thousands or "."))
             values[column.name] = column.values(cells[column.name])
             notices += _unreadable(column, cells[column.name], values[column.name])
     return pd.DataFrame(values, raw.index, copy=False), notices

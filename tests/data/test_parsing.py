@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from assay.config.reading import ReadingSettings
+from assay.data.reading import read_table
 from assay.data.schema import Column, as_text, parse_columns, parse_with_notices
 from assay.errors import DataError
 
@@ -118,6 +120,12 @@ def test_new_data_may_be_written_in_another_way_than_the_training_data(load):
     assert parse_columns(pd.DataFrame([row]), columns).iloc[0, :2].tolist() == [1234, 1.234]
     with pytest.raises(DataError, match="cannot be told apart"):
         parse_columns(pd.DataFrame([row | {"day": "01/02/2020"}]), columns)
+
+
+def test_points_between_thousands_in_a_file_with_semicolons(load, save):
+    columns = load("a,b\n3760,1.5\n800,2.5\n").columns
+    raw = read_table(save("a;b\n3.760;2\n"), ReadingSettings())
+    assert parse_columns(raw, columns).iloc[0].tolist() == [3760, 2]
 
 
 def test_missing_and_mistyped_columns_are_named():

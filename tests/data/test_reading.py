@@ -38,6 +38,7 @@ SAVED = {
     "delimiter after rows": HEAD + "".join(ROWS).replace("\n", ",\n"),
     "spaces": CLEAN.replace(",", " ,\xa0"),
     "joined files": HEAD + ROWS[0] + HEAD + ROWS[1] + ROWS[2],
+    "units": HEAD + ",,EUR\n" + "".join(ROWS),
     "total": CLEAN + "Total,,1234.25\n",
     "footnote": CLEAN + "\nSource: the tills\n",
     "padded footnote": CLEAN + ",,\nSource: the tills,,\n",
@@ -89,17 +90,8 @@ def test_every_format_gives_the_same_rows_and_hashes(load, tmp_path):
     exact.to_json(tmp_path / "a.json", **options)
     first, *others = map(load, sorted(tmp_path.iterdir()))
     assert len(set(first.row_hashes)) == rows
-    assert [c.role[:3] for c in first.columns[:9]] == [
-        "num",
-        "num",
-        "num",
-        "cat",
-        "cat",
-        "cat",
-        "dat",
-        "dat",
-        "ide",
-    ]
+    roles = ["number"] * 3 + ["category"] * 3 + ["date", "date", "identifier"]
+    assert [column.role for column in first.columns[:9]] == roles
     for other in others:
         assert {c.name: c.role for c in other.columns} == {c.name: c.role for c in first.columns}
         assert other.row_hashes.tolist() == first.row_hashes.tolist()
@@ -160,7 +152,7 @@ def test_sheets(load, tmp_path):
         ("a.csv", b"", "is empty"),
         ("a.csv", b"\n ,\n", "is empty"),
         ("a.jsonl", b"", "is empty"),
-        ("a.csv", bytes(range(256)) * 9, "not a table"),
+        ("a.csv", bytes(range(256)) * 9, "not text"),
         ("a.csv", b"a,b,c\n1,2,3\n4,5", "row 3 has 2 cells where the header has 3"),
         ("a.csv", b"a,b\n1,2\n3,4,5\n6,7\n", "row 3 has 3 cells"),
         ("a.csv", b'a,b\n1,"x\n2,y\n3,z\n', "never closed"),
@@ -236,7 +228,6 @@ def test_a_far_cell_in_a_sheet_is_refused_and_a_formatted_one_is_not(load, tmp_p
         ("a.txt", "whole milk\n\nNA,, 01\n", [(0, 0, "whole milk"), (2, 0, "NA"), (2, 2, "01")]),
         ("a.txt", "# a, b\r\n 1  2 \r\n", [(1, 0, "1"), (1, 1, "2")]),
         ("a.csv", '"milk, whole";#tea', [(0, 0, "milk, whole"), (0, 1, "#tea")]),
-        ("a.csv", "whole milk\n", [(0, 0, "whole milk")]),
         ("a.csv", "", []),
     ],
 )

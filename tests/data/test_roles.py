@@ -135,6 +135,12 @@ def test_day_and_month_that_cannot_be_told_apart(column, load):
     assert load("a,b\n03/04/2020,25/04/2020\n").frame["a"][0] == pd.Timestamp("2020-04-03")
 
 
+def test_a_spreadsheets_day_numbers_are_dates_only_where_a_date_is_expected(load):
+    text = "start,Order date,salary\n45292,45292,45292\n45293,45293,45293\n"
+    row = load(text, time="start").frame.iloc[0].tolist()
+    assert row == [pd.Timestamp("2024-01-01")] * 2 + [45292]
+
+
 def test_roles_can_be_set(column):
     assert column("01", "02", roles={"X": "number"})[1].tolist() == [1, 2]
     assert column("1", "2", roles={"x": "category"})[0].levels == ("1", "2")
