@@ -11,6 +11,8 @@ MOST_ROW_BYTES = 4 * 2**20
 MOST_WORKBOOK_BYTES = 2**30
 MOST_SHEET_CELLS = 50_000_000
 MOST_CLASSES = 1000
+MOST_DIMENSIONS = 2000
+"""For clustering, outliers and density: numbers, common levels and the topics of texts."""
 MOST_YAML_BYTES = 2**20
 MOST_YAML_DEPTH = 32
 MOST_YAML_VALUES = 200_000
