@@ -31,6 +31,8 @@ def _settings(home: Path, port: int, lasting: bool) -> dict[str, str]:
         "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",
         # Automations notify through blocks, which people make in the UI.
         "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": str(lasting),
+        # Otherwise a server that registers none notes them as done all the same.
+        "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": str(lasting),
         "PREFECT_SERVER_UI_ENABLED": str(lasting),
         "PREFECT_SERVER_UI_API_URL": "/api",
         # Otherwise the UI is copied into the installed package.

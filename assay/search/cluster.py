@@ -110,7 +110,9 @@ class ClusterWorkers:
                 raise WorkerLost(
                     "it was stopped" if stop.is_set() else "the cluster has no workers"
                 )
-        return bytes(task.result())
+        if isinstance(answer := task.result(), BaseException):
+            raise answer
+        return bytes(answer)
 
 
 def _connect(address: str) -> Any:

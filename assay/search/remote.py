@@ -49,7 +49,8 @@ def version() -> str:
     return assay.__version__
 
 
-def run(host: Host, call: bytes) -> bytes | None:
+def run(host: Host, call: bytes) -> bytes | BaseException | None:
+    """An error is returned: raised, its traceback would keep the host and its processes alive."""
     from distributed import get_worker
 
     worker = get_worker()
@@ -61,7 +62,7 @@ def run(host: Host, call: bytes) -> bytes | None:
         if task.state == "cancelled":
             workers.kill(future)
             return None
-    return future.result()
+    return future.exception() or future.result()
 
 
 def _answer(workload: object, call: bytes) -> bytes:
