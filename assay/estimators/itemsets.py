@@ -16,6 +16,9 @@ from assay.estimators.bitsets import count_sets
 CHUNK = 2**20
 """Candidates counted at once."""
 PAIR_CHUNK = 2**23
+MOST_TALLIED_ITEMS = 4096
+"""Up to here there is room for a counter for every pair of items."""
+CACHED_PAIRS = 2**16
 
 
 class TooMany(Exception):
@@ -63,6 +66,12 @@ def _is_sparse(matrix: csr_array) -> bool:
 
 
 def _pairs(matrix: csr_array, fewest: int) -> Iterator[Level]:
+    if matrix.shape[1] <= MOST_TALLIED_ITEMS:
+        tally = _tally(matrix)
+        kept = np.flatnonzero(tally >= fewest)
+        items = np.column_stack(np.divmod(kept, matrix.shape[1]))
+        yield Level(items, tally[kept].astype(np.int64), items[:, ::-1])
+        return
     matrix = matrix.astype(np.int32)
     by_item = matrix.T.tocsr()
     partners = np.minimum(by_item @ np.diff(matrix.indptr).astype(float), matrix.shape[1])
@@ -72,6 +81,22 @@ def _pairs(matrix: csr_array, fewest: int) -> Iterator[Level]:
         kept = kept[np.lexsort((both.col[kept], both.row[kept]))]
         items = np.column_stack([both.row[kept] + start, both.col[kept]]).astype(np.int64)
         yield Level(items, both.data[kept].astype(np.int64), items[:, ::-1])
+
+
+def _tally(matrix: csr_array) -> Ints:
+    """The baskets with each pair, at `first * items + second`. It beats a sparse product."""
+    matrix.sort_indices()
+    width, sizes = matrix.shape[1], np.diff(matrix.indptr)
+    tally = np.zeros(width**2, np.int32)
+    for size in np.flatnonzero(np.bincount(sizes)[2:]) + 2:
+        starts, (first, second) = matrix.indptr[:-1][sizes == size], np.triu_indices(size, 1)
+        step = max(1, CACHED_PAIRS // len(first))
+        for at in range(0, len(starts), step):
+            items = matrix.indices[starts[at : at + step] + np.arange(size)[:, None]].astype(int)
+            pairs = (items * width).take(first, axis=0)
+            pairs += items.take(second, axis=0)
+            np.add.at(tally, pairs.ravel(), np.int32(1))
+    return tally
 
 
 def _longer(matrix: csr_array, level: Level, fewest: int) -> Iterator[Level]:

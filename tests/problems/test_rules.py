@@ -123,8 +123,10 @@ def test_every_column_agrees_with_counting_by_hand(seed):
     assert found.recurs.nunique() == found.redundant.nunique() == 2
 
 
-@pytest.mark.parametrize("sparse", [False, True])
-def test_blocks_chunks_and_slices_count_the_same(monkeypatch, sparse):
+@pytest.mark.parametrize(("sparse", "tallied"), [(False, 0), (True, 0), (True, 100)])
+def test_blocks_chunks_and_slices_count_the_same(monkeypatch, sparse, tallied):
+    monkeypatch.setattr(itemsets, "MOST_TALLIED_ITEMS", tallied)
+    monkeypatch.setattr(itemsets, "CACHED_PAIRS", 20)
     for name, value in {"MOST_BASKETS": 64, "SLICE_COST": 5, "ENTRY_COST": 0}.items():
         monkeypatch.setattr(bitsets, name, value)
     for name, value in {"CHUNK": 4, "PAIR_CHUNK": 9, "_is_sparse": lambda _: sparse}.items():

@@ -1,11 +1,10 @@
 """Baskets as a sparse matrix."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 from scipy.sparse import csr_array
 
 from assay.arrays import Array, Ints
@@ -33,10 +32,10 @@ class Baskets:
         return cls(by_item[order].T.tocsr(), labels[order])
 
     @classmethod
-    def of_lists(cls, lists: Sequence[Collection[str]]) -> "Baskets":
-        sizes = np.fromiter(map(len, lists), int, len(lists))
-        codes, names = pd.factorize(np.fromiter(chain.from_iterable(lists), object, sizes.sum()))
-        return cls.of(np.repeat(np.arange(len(lists)), sizes), codes, len(lists), names)
+    def of_lists(cls, lists: Sequence[Sequence[str]]) -> "Baskets":
+        nested = pa.array(lists, pa.list_(pa.string()))
+        coded, baskets = nested.values.dictionary_encode(), nested.value_parent_indices().to_numpy()
+        return cls.of(baskets, coded.indices.to_numpy(), len(lists), coded.dictionary.to_pylist())
 
 
 def least_count(support: float, baskets: int) -> int:

@@ -67,7 +67,8 @@ class Tables:
             place = np.empty(len(items), int)
             place[ordered] = np.arange(len(ordered))
             for level in levels:
-                names += map(JOIN.join, items[ordered][np.sort(place[level.items])].tolist())
+                columns = items[ordered][np.sort(place[level.items]).T].tolist()
+                names += map(JOIN.join, zip(*columns, strict=True))
         return np.array(names, object)
 
     def itemsets(self) -> pd.DataFrame:
