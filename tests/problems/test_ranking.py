@@ -74,6 +74,11 @@ def test_weights_personalisation_and_dangling_nodes(rank, damping):
     assert error(ranks, exact(edges, damping, landing)) < 1e-9
 
 
+def test_a_column_named_weight_is_used_in_the_notation_of_its_file(rank):
+    ranks = rank("from;to;Weight\na;b;1,500\na;c;0,25\nb;a;2\n").predict()
+    assert error(ranks, exact([("a", "b", 1.5), ("a", "c", 0.25), ("b", "a", 2)])) < 1e-9
+
+
 def test_undirected_edges_lead_both_ways_and_a_loop_counts_once(rank):
     ranks = rank(lines([*EDGES, ("1", "1")]), undirected=True, personalisation="01,é").predict()
     both = [*EDGES, *(edge[::-1] for edge in EDGES), ("1", "1")]

@@ -1,13 +1,12 @@
 """Ranking the nodes of a graph."""
 
 from collections.abc import Sequence
-
-import pandas as pd
+from dataclasses import replace
 
 from assay.config import Config
 from assay.config.ranking import RankingSettings
 from assay.data.dataset import Dataset
-from assay.data.schema import Column
+from assay.data.schema import Column, infer_columns
 from assay.data.sources import read_source
 from assay.exhibits import Note
 from assay.problems.base import Check, Job, Problem
@@ -30,13 +29,13 @@ class NodeRanking(Problem):
             raw, notes = read_source(config), list[Note]()
         else:
             raw, notes = read_edges(config.data, config, header)
-        ends = find_ends(config, raw)
         # Names of nodes need no parsing, and there may be millions.
-        columns = [Column(name, "number" if name == ends.weight else "identifier") for name in raw]
-        frame = {
-            c.name: c.parse(raw[c.name]) if c.role == "number" else raw[c.name] for c in columns
-        }
-        return Dataset(raw, pd.DataFrame(frame, copy=False), tuple(columns), notes)
+        columns, frame = {name: Column(name, "identifier") for name in raw}, raw.copy(deep=False)
+        if weight := find_ends(config, raw).weight:
+            numeric = config.model_copy(update={"roles": {weight: "number"}})
+            (columns[weight],), parsed, remarks = infer_columns(raw[[weight]], numeric)
+            frame[weight], notes = parsed[weight], notes + remarks
+        return Dataset(raw, frame, tuple(columns.values()), notes)
 
     def checks(self, config: Config, dataset: Dataset) -> Sequence[Check]:
         failure = "The data holds no edges."
@@ -49,6 +48,8 @@ class NodeRanking(Problem):
 
     def prepare(self, config: Config, dataset: Dataset) -> Job:
         ends = find_ends(config, dataset.raw)
+        if ends.weight:
+            ends = replace(ends, notation=dataset.column(ends.weight, "edge_weight").notation)
         graph = Graph.of(dataset.raw, ends, undirected=config.undirected)
         way = "join {!r} and {!r}" if config.undirected else "lead from {!r} to {!r}"
         weighted = f", weighted by {ends.weight!r}" if ends.weight else ""
@@ -56,7 +57,7 @@ class NodeRanking(Problem):
         if graph.incomplete:
             notes.append(Note(f"{graph.incomplete:,} rows lack an end, and give no edge.", True))
         reason = "not an end of the edges, and not named as edge_weight"
-        excluded = {name: reason for name in dataset.raw if name not in vars(ends).values()}
+        excluded = {name: reason for name in dataset.raw if name not in ends.names}
         metric, algorithms = self.metric(config), self.algorithms(config)
         return RankJob(config, graph, ends, metric, algorithms, excluded, notes)
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from assay.algorithms.ranking.base import Walk
 from assay.arrays import Floats, Ints, Mask
+from assay.data.numbers import Notation
 from assay.data.schema import Column, as_text
 from assay.errors import DataError, UsageError, some
 
@@ -21,6 +22,12 @@ class Ends:
     source: str
     target: str
     weight: str | None = None
+    notation: Notation | None = None
+    """How the weights are written."""
+
+    @property
+    def names(self) -> list[str]:
+        return list(filter(None, [self.source, self.target, self.weight]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +44,7 @@ class Graph:
     def of(cls, raw: pd.DataFrame, ends: Ends, *, undirected: bool = False) -> "Graph":
         nodes, sources, targets = _numbered(raw[ends.source], raw[ends.target])
         whole = (sources >= 0) & (targets >= 0)
-        weights = _weights(raw[ends.weight], whole) if ends.weight else np.ones(len(raw))
+        weights = _weights(raw, ends, whole) if ends.weight else np.ones(len(raw))
         if not whole.all():
             sources, targets, weights = sources[whole], targets[whole], weights[whole]
         if not weights.any():
@@ -89,8 +96,9 @@ def _numbered(sources: pd.Series, targets: pd.Series) -> tuple[pd.Index, Ints, I
     return pd.Index(np.asarray(nodes)), codes[: len(sources)], codes[len(sources) :]
 
 
-def _weights(cells: pd.Series, needed: Mask) -> Floats:
-    weights: Floats = Column(str(cells.name), "number").parse(cells).to_numpy()
+def _weights(raw: pd.DataFrame, ends: Ends, needed: Mask) -> Floats:
+    cells = raw[ends.weight]
+    weights: Floats = Column(str(ends.weight), "number", notation=ends.notation).values(cells)
     if len(wrong := np.flatnonzero(needed & ~(np.isfinite(weights) & (weights >= 0)))):
         cell = cells.iloc[wrong[0]]
         raise DataError(

@@ -61,7 +61,9 @@ class RankJob(Job):
             raise AssayError(f"{ranker.name} gave no ranks: {why}. Try a larger --budget.")
         (ranks,) = trial.models()
         table = graph.table(ranker.name, ranks.scores)
-        notes = [Note(f"The top nodes are {some(table['node'][:3])}.")]
+        notes = [Note(f"The top nodes are {some(table['node'][:3])}.", finding=True)]
+        if len(self.algorithms) > 1:
+            notes.append(Note("The baseline's residual only says how far it is from PageRank."))
         if not ranks.settled:
             error = trial.score / (1 - config.damping)
             text = f"Time ran out: the scores' errors may add up to {error:.2g}. Raise --budget."

@@ -28,8 +28,7 @@ class Ranking(Model):
     rowwise = False
 
     def __post_init__(self) -> None:
-        self._needed = [name for name in vars(self.ends).values() if name]
-        self.optional = [Column(n, "category") for n in dict.fromkeys(["node", *self._needed])]
+        self.optional = [Column(n, "category") for n in dict.fromkeys(["node", *self.ends.names])]
 
     def read(self, path: Path, settings: ReadingSettings) -> Iterator[pd.DataFrame]:
         nodes = self.ranks["node"].astype(str).tolist()
@@ -37,7 +36,7 @@ class Ranking(Model):
         if len(raw.columns) == 1 and raw.columns[0] != "node":
             raw = read_edges(path, settings, False, nodes)[0].set_axis(["node"], axis=1)
         elif tuple(raw.columns[:2]) == UNNAMED and self.ends.source not in raw:
-            unnamed = zip([*UNNAMED, "3"], self._needed, strict=False)
+            unnamed = zip([*UNNAMED, "3"], self.ends.names, strict=False)
             raw = raw.rename(columns=dict(unnamed))
         yield raw
 
@@ -45,14 +44,14 @@ class Ranking(Model):
         """With no data, all ranks; with edges, the ranks of their graph; with nodes, theirs."""
         if raw is None:
             return Scored(self.ranks)
-        if all(name in raw for name in self._needed):
+        if all(name in raw for name in self.ends.names):
             graph = Graph.of(raw, self.ends, undirected=self.undirected)
             ranks = self.ranker.rank(graph.walk(self.damping, self.personalisation))
             notices = Counter({"lacked an end, and gave no edge": graph.incomplete})
             return Scored(graph.table(self.ranker.name, ranks.scores), +notices)
         if "node" not in raw:
             raise DataError(
-                f"The data needs a column 'node' to look nodes up, or {some(self._needed)} "
+                f"The data needs a column 'node' to look nodes up, or {some(self.ends.names)} "
                 "to rank a new graph."
             )
         known = self.ranks.set_index(self.ranks["node"].astype(str)).drop(columns="node")

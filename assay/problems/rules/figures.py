@@ -47,13 +47,13 @@ def findings(rules: pd.DataFrame, used: Thresholds, settings: RuleSettings) -> l
             f"No rule has a support of {used.support:g} and a confidence of {used.confidence:g}. "
             "Lower min_support or min_confidence."
         )
-        return [*notes, Note(text, warning=True)]
+        return [*notes, Note(text, warning=True, finding=True)]
     best = rules.iloc[0]
     text = (
         f"The leading rule is {best.antecedent} → {best.consequent}: confidence "
         f"{best.confidence:.0%}, lift {best.lift:.3g}, in {best['count']:,} baskets."
     )
-    notes.append(Note(text))
+    notes.append(Note(text, finding=True))
     if doubtful := int((~rules["recurs"]).sum()):
         text = (
             f"{doubtful:,} of the {len(rules):,} rules do not recur in both halves of the baskets: "

@@ -73,14 +73,15 @@ class OneHot(Layout):
 class Valued(Layout):
     """Each cell is the item `column=value`. Numbers with many values fall into ranges."""
 
-    numbers: Mapping[str, Floats | None] = field(default_factory=dict)
+    numbers: Mapping[str, tuple[Column, Floats | None]] = field(default_factory=dict)
     """The columns of numbers, with the starts of their ranges if they have any."""
 
     def cells(self, name: str, cells: pd.Series) -> tuple[Ints, Sequence[str]]:
         if name not in self.numbers:
             text = as_text(cells)
             return text.cat.codes.to_numpy(), [f"{name}={value}" for value in text.cat.categories]
-        values, cuts = Column(name, "number").parse(cells).to_numpy(), self.numbers[name]
+        column, cuts = self.numbers[name]
+        values = column.parse(cells).to_numpy()
         if cuts is None:
             codes, distinct = pd.factorize(values)
             return codes, [f"{name}={value:.15g}" for value in distinct]

@@ -156,7 +156,7 @@ def _valued(config: Config, dataset: Dataset, ids: Sequence[str]) -> Reading:
             f"Rules need two columns of values, and this table has {len(usable)}. For a row for "
             f"each item in a basket, use --id BASKET --set item=COLUMN. {OTHERWISE}"
         )
-    numbers = [column.name for column in usable if column.role == "number"]
-    starts = {name: range_starts(dataset.frame[name].to_numpy()) for name in numbers}
+    numbers = [column for column in usable if column.role == "number"]
+    starts = {c.name: (c, range_starts(dataset.frame[c.name].to_numpy())) for c in numbers}
     layout = Valued(ids, [column.name for column in usable], starts)
     return Reading(layout, "a table whose items are column=value", excluded)

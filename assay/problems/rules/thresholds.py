@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -37,12 +38,12 @@ class Mined:
     lattice: Lattice
     rules: Rules
 
-    @property
-    def telling(self) -> int:
-        """How many rules have some lift and are not redundant."""
+    @cached_property
+    def telling(self) -> Rules:
+        """The rules that have some lift and are not redundant."""
         rules, shares = self.rules, self.lattice.counts / self.lattice.baskets
         lift = shares[rules.union] / shares[rules.antecedent] / shares[rules.consequent]
-        return int(np.count_nonzero((lift >= TELLING_LIFT) & ~rules.redundant))
+        return rules[(lift >= TELLING_LIFT) & ~rules.redundant]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,7 @@ class Mine:
         except TooMany:
             raise UsageError(self._refusal(asked)) from None
         for lower in CONFIDENCES[1:] if settings.min_confidence is None else ():
-            if mined.telling >= TOO_FEW or len(mined.rules) >= ENOUGH:
+            if len(mined.telling) >= TOO_FEW or len(mined.rules) >= ENOUGH:
                 break
             try:
                 rules = mined.lattice.rules(lower, self.wanted, min(PLENTY, settings.max_rules))
@@ -97,10 +98,10 @@ class Mine:
             most, mined = min(PLENTY, self.settings.max_rules), None
             try:
                 for mined in self._descent(replace(asked, longest=longest), fewest, most):
-                    if mined.telling >= ENOUGH:
+                    if self._is_enough(mined.telling):
                         break
             except TooMany:
-                if mined is None or mined.telling < TOO_FEW:
+                if mined is None or len(mined.telling) < TOO_FEW:
                     found += [mined] if mined else []
                     continue
             assert mined
@@ -108,7 +109,13 @@ class Mine:
             break
         if not found:
             raise TooMany
-        return max(found, key=lambda mined: (mined.telling, bool(mined.rules)))
+        return max(found, key=lambda mined: (len(mined.telling), bool(mined.rules)))
+
+    def _is_enough(self, telling: Rules) -> bool:
+        """Of a few fixed consequents each needs a rule: the rarest often matters most."""
+        wanted = 0 if self.wanted is None else np.count_nonzero(self.wanted)
+        served = wanted > TOO_FEW or len(np.unique(telling.consequent)) >= wanted
+        return bool(served) and len(telling) >= ENOUGH
 
     def _refusal(self, asked: Thresholds) -> str:
         most, fits = self.settings.max_rules, None
