@@ -14,19 +14,23 @@ from statsforecast.models import AutoARIMA, AutoCES, AutoETS, DynamicOptimizedTh
 SEASONS = {"yearly": 1, "quarterly": 4, "monthly": 12, "other": 1}
 
 
+def history(series):
+    return pd.concat(
+        pd.DataFrame({"unique_id": s.sn, "ds": np.arange(len(s.x)), "y": s.x}) for s in series
+    )
+
+
 def main(folder):
     folder.mkdir(parents=True, exist_ok=True)
     seconds = {}
     for group, season in SEASONS.items():
         series = list(M3.subset(group))
-        history = pd.concat(
-            pd.DataFrame({"unique_id": s.sn, "ds": np.arange(len(s.x)), "y": s.x}) for s in series
-        )
+        frame = history(series)
         start = time.perf_counter()
         kinds = AutoARIMA, AutoETS, AutoCES, DynamicOptimizedTheta
         models = [kind(season_length=season) for kind in kinds]
         engine = StatsForecast(models, freq=1, n_jobs=-1, fallback_model=Naive())
-        forecasts = engine.forecast(df=history, h=series[0].h).set_index(["unique_id", "ds"])
+        forecasts = engine.forecast(df=frame, h=series[0].h).set_index(["unique_id", "ds"])
         forecasts.median(axis=1).rename("forecast").to_csv(folder / f"statsforecast_{group}.csv")
         seconds[group] = time.perf_counter() - start
     (folder / "statsforecast.json").write_text(json.dumps(seconds))

@@ -113,7 +113,7 @@ class Arma(Adjusting):
         return [Start(LATE, first)]
 
     def cost(self, shape: Shape, params: Params) -> float:
-        return shape.seconds(50 if self.regressive else 20, 10)
+        return shape.seconds(90 if self.regressive else 40, 20)
 
     def extend(self, values: Floats, horizon: int, params: Params) -> Forecast:
         most = {"max_p": params["most"] * self.regressive, "max_q": params["most"]}
@@ -154,7 +154,7 @@ class Arima(Adjusting):
 
     def cost(self, shape: Shape, params: Params) -> float:
         size = (shape.period / 12) ** 2
-        costs = {"adjust": (30, 8), "airline": (8, 12 * size), "search": (100, 40 + 150 * size)}
+        costs = {"adjust": (70, 8), "airline": (8, 12 * size), "search": (100, 40 + 150 * size)}
         return (2 if shape.regressors else 1) * shape.seconds(*costs[params["season"]])
 
     def forecast(self, history: History, params: Params) -> Forecast:

@@ -38,10 +38,11 @@ class Ces(Adjusting):
         return {"season": Choice(("smooth", "adjust"))}
 
     def starts(self, shape: Shape) -> Sequence[Start]:
-        return [Trusted(12, {"season": "adjust"})]
+        # Its trend is exponential, which runs away soonest where a step is as long as a year.
+        return [Trusted(13, {"season": "adjust"}, 1.0 if shape.period > 1 else 0.4)]
 
     def cost(self, shape: Shape, params: Params) -> float:
-        return shape.seconds(1.5, 3)
+        return shape.seconds(1, 6 if params["season"] == "smooth" else 0.5)
 
     def forecast(self, history: History, params: Params) -> Forecast:
         values, period = history.net[-MOST_VALUES:], history.period

@@ -56,7 +56,7 @@ class Ets(Adjusting):
     def starts(self, shape: Shape) -> Sequence[Start]:
         starts: list[Start] = [
             Trusted(11, {"trend": "auto", "season": "adjust", "log": False}),
-            Start(45, {"trend": "damped", "log": True}),
+            Trusted(17, {"trend": "damped", "log": True}, 0.5),
         ]
         if self._seasonal(shape):
             winters = {"season": "smooth"}

@@ -12,6 +12,7 @@ from assay.arrays import Floats, Ints
 from assay.estimators.windows import Described, describe, window_length
 
 FEWEST_ROWS = 60
+TRUSTED_VALUES = 700
 MOST_ROWS = 100_000
 MOST_CELLS = 3_000_000
 STEPS_PER_ORIGIN = 4
@@ -109,12 +110,15 @@ class LagBoosting(Forecaster):
     def starts(self, shape: Shape) -> Sequence[Start]:
         values = shape.series * shape.length
         leaves = int(np.clip(np.sqrt(values) / 4, 6, 63))
-        params = {"rounds": 200, "rate": 0.08, "leaves": leaves, "leaf": 20 + leaves, "log": True}
-        return [Trusted(13, params, 2.0) if values > 1000 else Start(48, params)]
+        log = shape.period > 1
+        first = {"rounds": 200, "rate": 0.08, "leaves": leaves, "leaf": 20 + leaves, "log": log}
+        if values < TRUSTED_VALUES:
+            return [Start(48, first)]
+        return [Trusted(12, first, 1.5), Trusted(15, {"log": not log}, 1.5)]
 
     def cost(self, shape: Shape, params: Params) -> float:
         rows = min(MOST_ROWS, shape.series * shape.length * min(shape.horizon, STEPS_PER_ORIGIN))
-        return 0.05 + 1e-3 * shape.series + rows * (1e-5 + 1.2e-7 * params["rounds"])
+        return 0.05 + 1e-3 * shape.series + rows * (8e-6 + 8e-8 * params["rounds"])
 
     def learn(self, histories: Sequence[History], params: Params, seed: int) -> Learned | None:
         import lightgbm

@@ -37,7 +37,8 @@ def conclude(
     panel, windows, holdout = job.panel, job.windows, job.holdout
     method, backtests = job.select(trials, workers.count, budget.remaining - job.finishing)
     errors = job.cases.actual - backtests.mean
-    judged = calibrated(method, errors, backtests.spread, backtests.kinds)
+    depth = len(errors) / len(np.unique(job.cases.series))
+    judged = calibrated(method, errors, backtests.spread, backtests.kinds, depth)
     final, scoring = (
         future_order(job, method),
         Order(method, Task(holdout.origins, windows.lessons(0))),
@@ -64,6 +65,7 @@ def conclude(
         np.vstack([errors, holdout.actual - held.mean]),
         np.vstack([backtests.spread, held.spread]),
         np.append(backtests.kinds, held.kinds),
+        depth + 1,
     )
     forecast = forecast_table(panel, shipped, future)
     predicted = bounds(panel, holdout.origins, judged, held)

@@ -21,12 +21,13 @@ from assay.problems.forecasting.panel import Panel
 from assay.problems.forecasting.selection import Contender, Selector
 from assay.problems.forecasting.windows import Windows
 from assay.problems.forecasting.work import KINDS, Batch, SeriesWork, Task
+from assay.problems.series.evaluation import ENOUGH_SERIES
 from assay.problems.series.rows import Rows
 from assay.search.budget import Budget
 from assay.search.trials import Candidate, Metric, Trial, UnitResult, ranked
 from assay.search.workers import Workers
 
-CASES_PER_SECOND = 6
+CASES_PER_SECOND = 8
 FEWEST_CASES, MOST_CASES = 60, 1000
 CHUNK = 40
 FEWEST_UNITS = 4
@@ -70,7 +71,13 @@ class ForecastJob(Job):
             self._task(np.flatnonzero(window == w), self.windows.lessons(w))
             for w in np.unique(window)
         ]
-        kinds = [self.workload.kind(self.windows.origin(index, 0)) for index in self.cases.series]
+        # A verdict that has seen a backtest would flatter the mean on it. With few series, though,
+        # the verdict that the user reads must be the one that decides.
+        few = len(self.holdout.origins) < ENOUGH_SERIES
+        kinds = [
+            self.workload.kind(self.windows.origin(origin.series, 0) if few else origin)
+            for origin in self.cases.origins
+        ]
         self.selector = Selector(self.cases, np.array(kinds), metric.name, blends(config))
         self.spare = self.workload.forecast(self.baseline, {}, Task(self.cases.origins), None)
         self.shape = self._shape(seconds)

@@ -132,11 +132,11 @@ def submit_all(orders: Sequence[Order], workers: Workers) -> None:
         orders[at].submit(place, workers)
 
 
-def calibrated(method: Method, errors: Floats, spread: Floats, kinds: Ints) -> Method:
+def calibrated(method: Method, errors: Floats, spread: Floats, kinds: Ints, windows: float) -> Method:
     """With intervals that fit these errors. A kind that has none takes those of all."""
     groups = [kinds == kind for kind in range(len(method.weights))]
     groups = [rows if rows.any() else ~rows for rows in groups]
-    calibrations = [Calibration.of(errors[rows], spread[rows]) for rows in groups]
+    calibrations = [Calibration.of(errors[rows], spread[rows], windows) for rows in groups]
     return Method(method.members, method.weights, calibrations)
 
 

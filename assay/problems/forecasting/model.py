@@ -18,7 +18,8 @@ from assay.problems.forecasting.panel import Panel, build_panel, missing_future
 from assay.problems.forecasting.work import Origin, SeriesWork, Task
 from assay.problems.series.newer import continued
 from assay.problems.series.rows import Rows, labelled
-from assay.search.workers import LocalWorkers, default_count
+from assay.search.capacity import default_count
+from assay.search.workers import LocalWorkers
 
 T = TypeVar("T")
 

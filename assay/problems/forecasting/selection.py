@@ -13,7 +13,8 @@ from assay.problems.forecasting.windows import Cases
 from assay.problems.forecasting.work import KINDS, Batch
 
 UNTRUSTED = 0.03
-SUITED = 3.0
+SUITED = {"regular": 0.0, "noise": 0.5, "intermittent": 3.0}
+"""The trust in an algorithm on the kind of series that it is made for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ class Selector:
         suited = np.array([c.member.algorithm.suits == kind for c in contenders])
         if self.may_blend:
             trust = np.array([c.trust or UNTRUSTED for c in contenders])
-            weights = weigh(losses, np.where(suited, SUITED, trust))
+            weights = weigh(losses, np.where(suited, SUITED[kind], trust))
         else:
             weights = np.eye(len(contenders))[losses.mean(axis=1).argmin()]
         if kind == "noise" and suited.any():

@@ -6,14 +6,14 @@ only as far as the evidence reaches.
 """
 
 import numpy as np
+from scipy import special
 
 from assay.arrays import Floats
 
-TOLERANCE = 0.08
+TOLERANCE = 0.12
 """A model that is surely worse than the best by this share keeps 1/e of its weight."""
-SMALLEST_WEIGHT = 0.06
-CLEARLY = 2.5
-"""Standard errors."""
+SMALLEST_WEIGHT = 0.05
+CONFIDENCE = 0.95
 LEAST_GAIN = 0.02
 
 
@@ -34,7 +34,8 @@ def weigh(losses: Floats, trust: Floats) -> Floats:
 def clearly_beats(losses: Floats, other: Floats) -> bool:
     gain = (other - losses).mean()
     error = _standard_error((other - losses)[None], other.mean(keepdims=True))[0]
-    return bool(gain > CLEARLY * error and gain > LEAST_GAIN * other.mean())
+    bar = special.stdtrit(max(1, len(losses) - 1), CONFIDENCE)
+    return bool(gain > bar * error and gain > LEAST_GAIN * other.mean())
 
 
 def _standard_error(differences: Floats, sizes: Floats) -> Floats:

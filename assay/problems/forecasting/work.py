@@ -61,7 +61,7 @@ class Batch:
         values, steps = history.values, slice(history.horizon)
         errors = values[len(values) - len(found.fitted) :] - found.fitted
         self.mean[row, steps] = np.maximum(found.mean, 0) if values.min() >= 0 else found.mean
-        self.spread[row, steps] = _deviation(errors, history) * found.growth
+        self.spread[row, steps] = _deviation(errors, history) * found.growth * _widening(found, history)
         if kept := min(len(errors), self.residuals.shape[1]):
             self.residuals[row, -kept:] = errors[-kept:] / (np.abs(values).max() or 1)
         self.forms[row] = found.form
@@ -161,6 +161,15 @@ def _kind(history: History) -> Kind:
 def _plausible(mean: Floats, values: Floats) -> bool:
     reach = WILDEST * np.ptp(values) * max(1, 3 * len(mean) / len(values)) + 1e-9 * abs(values[-1])
     return bool(values.min() - reach <= mean.min() and mean.max() <= values.max() + reach)
+
+
+def _widening(found: Forecast, history: History) -> Floats:
+    """For what a fit's own errors leave out: that it was estimated, and that the level moves."""
+    values, steps = history.values, np.arange(1, history.horizon + 1)
+    doubt = 1 + 2 * steps / len(values)
+    if values.min() > 0:
+        doubt *= np.maximum(found.mean / values[-max(12, history.period) :].mean(), 0.3)
+    return np.sqrt(doubt)
 
 
 def _deviation(errors: Floats, history: History) -> float:

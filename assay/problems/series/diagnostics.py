@@ -3,6 +3,7 @@
 A test that does not apply, to a constant or a very short series, has no verdict and no statistics.
 """
 
+import importlib
 import math
 import warnings
 from collections.abc import Sequence
@@ -88,7 +89,8 @@ def diagnose(values: Floats, period: int) -> Diagnosis:
     """`values` has no gaps."""
     values = values[-max(MOST_VALUES, 4 * period) :]
     if testable(values):
-        # statsmodels warns of p-values beyond its tables, and of exact fits.
+        # It warns of p-values beyond its tables and of exact fits, by filters that its import sets.
+        importlib.import_module("statsmodels.tsa.stattools")
         with warnings.catch_warnings(action="ignore"):
             try:
                 return _diagnose((values - values.mean()) / values.std(), period)
