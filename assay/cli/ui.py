@@ -23,12 +23,15 @@ def ui(args: argparse.Namespace) -> None:
     import sys
     import threading
     import webbrowser
+    from urllib.parse import quote
 
     from assay.lifecycle.references import open_store
-    from assay.tracking.server import HOST, listen, runs_page, serve
+    from assay.tracking.server import HOST, listen, serve
 
     store = open_store()
-    page = runs_page(store, args.name)
+    from assay.tracking.landing import latest_run, runs_path
+
+    page = runs_path(latest_run(store, args.name))
     if store.served:
         return show(f"The runs are on your tracking server: {store.address.rstrip('/')}{page}")
     try:
@@ -37,7 +40,8 @@ def ui(args: argparse.Namespace) -> None:
         if args.port is not None:
             raise UsageError(f"Cannot use port {args.port}: {error}. Give another.") from None
         listener = listen(0)
-    address = f"http://{HOST}:{listener.getsockname()[1]}{page}"
+    address = f"http://{HOST}:{listener.getsockname()[1]}/runs"
+    address += f"?name={quote(args.name)}" if args.name else ""
     show(address, "Ctrl-C stops it.")
     # With no display, Linux would start a text browser in this terminal.
     desktop = sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}

@@ -43,7 +43,7 @@ class Run:
         sweep(store)
         experiment = store.experiment_id(result.name)
         self._lease = Lease(store, experiment)
-        self._title = f"{result.started.astimezone():%Y-%m-%d %H:%M:%S}"
+        self._title = f"{result.started.astimezone():%m-%d %H:%M}"
         shared = {LEASE: self._lease.name, "mlflow.user": user()}
         own = {safe_key(key): text(value) for key, value in tags.items()} | shared
         own |= {"assay.kind": "run", "assay.scheduled": text(result.scheduled)}
@@ -121,12 +121,11 @@ class Run:
         facts = result.model_dump(include=TAGGED, exclude_none=True) | {"folder": str(folder)}
         if result.validation:
             facts["validation"] = "passed" if all(v.passed for v in result.validation) else "failed"
-        facts["unlogged_trials"] = self.trials.unwritten
+        facts |= {"unlogged_trials": self.trials.unwritten, "versions": result.versions}
         version = f"v{result.model_version} " if result.model_version else ""
         outcome = result.best if result.status == "succeeded" else result.status
         return {
             **{f"assay.{key}": value for key, value in facts.items()},
-            **{f"version.{name}": version for name, version in result.versions.items()},
             "mlflow.runName": f"{version}{outcome} {self._title}",
         }
 

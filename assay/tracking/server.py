@@ -5,13 +5,14 @@ program serves the same application from one process.
 """
 
 import contextlib
+import logging
 import os
 import socket
 import sys
 import threading
 import time
+import warnings
 from typing import TYPE_CHECKING
-from urllib.parse import quote, urlencode
 
 from assay.errors import AssayError
 from assay.processes import module_command
@@ -32,26 +33,13 @@ def ui_command(workspace: Workspace, port: int) -> tuple[list[str], dict[str, st
     return command, os.environ | workspace.environment() | env
 
 
-def runs_page(store: "Store", name: str | None = None) -> str:
-    """The path of the UI's table of whole runs: of `name`, or of the experiment last run."""
-    from assay.tracking.history import WHOLE_RUNS, past_runs, require_name
-
-    require_name(store, name)
-    # Without this the UI opens on its pages for language models.
-    view = {"workflowType": "machine_learning"}
-    if not (latest := next(past_runs(store, name), None)):
-        return f"/#/experiments?{urlencode(view)}"
-    query = urlencode(view | {"searchFilter": WHOLE_RUNS}, quote_via=quote)
-    return f"/#/experiments/{latest.experiment}/runs?{query}"
-
-
 def listen(port: int) -> socket.socket:
     """Visitors who come before MLflow has loaded wait in its backlog."""
     return socket.create_server((HOST, port))
 
 
 def serve(store: "Store", listener: socket.socket) -> None:
-    """Serve until interrupted. `/runs` leads to `runs_page`."""
+    """Serve until interrupted. `/runs[?name=NAME]` leads to the table of whole runs."""
     import uvicorn
 
     artifacts = store.workspace.folder("artifacts").as_uri()
@@ -62,14 +50,24 @@ def serve(store: "Store", listener: socket.socket) -> None:
         _MLFLOW_SERVER_ARTIFACT_ROOT=artifacts,
         MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
     )
-    from mlflow.server.fastapi_app import create_fastapi_app
+    with warnings.catch_warnings(action="ignore"):  # It uses a deprecated part of Starlette.
+        from mlflow.server.fastapi_app import create_fastapi_app
     from starlette.requests import Request
-    from starlette.responses import RedirectResponse
+    from starlette.responses import HTMLResponse, PlainTextResponse, Response
     from starlette.routing import Route
 
-    def runs(request: Request) -> RedirectResponse:
-        return RedirectResponse(runs_page(store))
+    from assay.tracking.landing import landing_page, latest_run
 
+    def runs(request: Request) -> Response:
+        try:
+            return HTMLResponse(landing_page(latest_run(store, request.query_params.get("name"))))
+        except AssayError as error:
+            return PlainTextResponse(str(error), 404)
+
+    # The UI first asks for a presigned link to every artifact, and does without.
+    logging.getLogger("mlflow.server.handlers").addFilter(
+        lambda record: "Presigned download" not in record.getMessage()
+    )
     app = create_fastapi_app()
     # MLflow's last route takes every path.
     app.router.routes.insert(0, Route("/runs", runs))
