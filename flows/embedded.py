@@ -6,12 +6,15 @@ and stops when its input closes.
 """
 
 import asyncio
+import base64
+import contextlib
 import gc
 import os
 import socket
 import sys
 import threading
 import time
+from http.client import HTTPConnection
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -59,6 +62,14 @@ def migrate(home: Path) -> None:
             unfinished.unlink(missing_ok=True)
 
 
+def _warm_up(port: int) -> None:
+    """FastAPI builds each route when a request first passes it, which takes most of a second."""
+    login = base64.b64encode(os.environ["PREFECT_SERVER_API_AUTH_STRING"].encode()).decode()
+    with contextlib.closing(HTTPConnection("127.0.0.1", port)) as server:
+        server.request("GET", "/api/hello", headers={"Authorization": f"Basic {login}"})
+        server.getresponse().read()
+
+
 def _stop(servers: list[Any], workspace: Workspace) -> None:
     for server in servers:
         if server.started and abandoned(workspace):
@@ -73,17 +84,17 @@ def _stop(servers: list[Any], workspace: Workspace) -> None:
         time.sleep(STOPPING_SECONDS)
 
 
-def main(port: int | None) -> None:
+def main(asked: int | None) -> None:
     # Clients that come early wait in the socket's backlog, so nobody has to poll.
-    listener = socket.create_server(("127.0.0.1", port or 0))
-    parent = os.dup(1)
+    listener = socket.create_server(("127.0.0.1", asked or 0))
+    port, parent = listener.getsockname()[1], os.dup(1)
     os.dup2(2, 1)
-    os.write(parent, b"%d\n" % listener.getsockname()[1])
+    os.write(parent, b"%d\n" % port)
     servers: list[Any] = []
-    workspace, lasting = Workspace.open(), port is not None
+    workspace, lasting = Workspace.open(), asked is not None
     end_with_parent(lambda: _stop(servers, workspace))
     home = workspace.folder("prefect")
-    os.environ.update(_settings(home, listener.getsockname()[1], lasting))
+    os.environ.update(_settings(home, port, lasting))
     gc.disable()
     import uvicorn
     from prefect.server.api.server import create_app
@@ -94,6 +105,7 @@ def main(port: int | None) -> None:
     gc.enable()
     servers.append(uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="on")))
     os.write(parent, b"\n")
+    threading.Thread(target=_warm_up, args=[port], daemon=True).start()
     servers[0].run([listener])
     os._exit(0)
 
