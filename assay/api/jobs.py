@@ -37,6 +37,7 @@ def experiment(
 ) -> Path:
     """`began` is by the wall clock, which unlike the monotonic one is the same in every process."""
     from assay import algorithms
+    from assay.flows.handover import hand_over
     from assay.flows.launch import launch
     from assay.metrics import custom
 
@@ -44,10 +45,12 @@ def experiment(
     custom.registered.update(own_metrics)
     caller.budget.seconds = config.seconds
     caller.budget.started = time.monotonic() - (time.time() - began)
-    return launch(config, caller.budget, caller)
+    # The process that `assay serve` keeps loaded knows nothing of what the caller registered.
+    served = None if own_algorithms or own_metrics else hand_over(config, caller.budget, caller)
+    return served or launch(config, caller.budget, caller)
 
 
 def locate(caller: Caller, reference: str) -> Path:
-    from assay.prediction import find_model
+    from assay.lifecycle.references import find_model
 
     return find_model(reference).folder

@@ -17,6 +17,7 @@ from assay.errors import UsageError, suggest
 from assay.models import Stored
 from assay.report.notebook import fragment
 from assay.report.text import findings
+from assay.results import RESULT_FILE
 
 
 def load(model: str | os.PathLike[str]) -> "Run":
@@ -24,7 +25,10 @@ def load(model: str | os.PathLike[str]) -> "Run":
 
     A model is a pickle, which can run any code: open only those that you trust.
     """
-    return Run(Path(model) if Path(model).is_dir() else call(jobs.locate, os.fspath(model)))
+    path = Path(model).expanduser()
+    if isinstance(model, str) and not (path / RESULT_FILE).exists():
+        path = call(jobs.locate, model)
+    return Run(path)
 
 
 class Run:

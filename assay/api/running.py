@@ -2,6 +2,7 @@
 
 import os
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,28 +14,31 @@ from assay.api.calling import call
 from assay.api.frames import FRAME_FILE, as_table, stored
 from assay.api.loading import Run
 from assay.config import Config
-from assay.config.loading import load_config
+from assay.config.loading import load_config, make_config
 from assay.metrics import custom
 
 
-def run(data: "pd.DataFrame | pd.Series | str | os.PathLike[str]", **settings: Any) -> Run:
+def run(
+    data: "pd.DataFrame | pd.Series | str | os.PathLike[str] | None" = None, **settings: Any
+) -> Run:
     """Validate the data, search for the best model, evaluate it and log it.
 
-    `data` is a frame, a data file or a YAML config. The keywords are the config's keys, such as
-    `target`, `budget` and `metric`; one that names a data file, such as `test`, takes a frame too.
+    `data` is a frame, a data file or a YAML config; `database=` needs none. The keywords are the
+    config's keys, such as `target` and `budget`. One that names a data file takes a frame too.
     """
     began = time.time()
     settings = {key: value for key, value in settings.items() if value is not None}
     frames = {key: value for key, value in settings.items() if isinstance(value, pd.DataFrame)}
     if isinstance(data, str | os.PathLike):
-        source = Path(data)
+        configure = partial(load_config, Path(data).expanduser())
     else:
-        source, frames["data"] = Path(FRAME_FILE), _with_defaults(data, settings)
+        configure = partial(make_config)
+        frames |= {} if data is None else {"data": _with_defaults(data, settings)}
     # The settings are checked before a large frame is written.
-    config = load_config(source, settings | dict.fromkeys(frames, FRAME_FILE))
+    config = configure(settings | dict.fromkeys(frames, FRAME_FILE))
     if frames:
         files = {key: stored(as_table(frame, _named(config))) for key, frame in frames.items()}
-        config = load_config(source, settings | files)
+        config = configure(settings | files)
     return Run(call(jobs.experiment, config, began, algorithms.users, custom.registered))
 
 
