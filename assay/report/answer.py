@@ -82,11 +82,16 @@ def metrics_table(result: Result) -> Table:
 
 
 def _verdict(result: Result) -> str:
-    if not judged(result):
-        return f"The result comes from {winner(result)}, on {result.basis}."
     name = winner(result)
-    kind = "best" if result.leaderboard[0].algorithm == result.best else "chosen"
-    return f"The {kind} model is {name if name == result.best else f'a {name}'}."
+    name = name if name == result.best else f"a {name}"
+    if not judged(result):
+        return f"The result comes from {name}, on {result.basis}."
+    leads = _validation_score(result) == result.leaderboard[0].score
+    return f"The {'best' if leads else 'chosen'} model is {name}."
+
+
+def _validation_score(result: Result) -> float | None:
+    return next((e.score for e in result.leaderboard if e.algorithm == result.best), None)
 
 
 def _score(result: Result) -> str:
@@ -119,8 +124,7 @@ def _certainty(result: Result) -> str:
 def _gap(result: Result) -> str:
     """How far the score that chose the winner is from the one that was measured afterwards."""
     metric = result.metric or ""
-    chosen = next((e.score for e in result.leaderboard if e.algorithm == result.best), None)
-    value = result.metrics.get(metric)
+    chosen, value = _validation_score(result), result.metrics.get(metric)
     if chosen is None or value is None or not result.baseline or math.isclose(chosen, value):
         return ""
     trials = counted(sum(entry.trials for entry in result.leaderboard), "candidate")

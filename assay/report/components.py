@@ -89,6 +89,6 @@ def _density(x: Floats, y: Floats) -> list[Layer]:
     for values in (x, y):
         if not (width := values.std() * len(values) ** (-1 / 6)):
             return []
-        grids.append(np.linspace(values.min() - width, values.max() + width, GRID))
+        grids.append(np.linspace(values.min() - 2 * width, values.max() + 2 * width, GRID))
         kernels.append(np.exp(-0.5 * ((grids[-1][:, None] - values) / width) ** 2))
     return [Contours(grids[0], grids[1], kernels[1] @ kernels[0].T)]

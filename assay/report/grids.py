@@ -26,7 +26,7 @@ def bars(figure: Figure, layer: Bars, width: int) -> Drawing:
         middle = 4 + pitch * (row + 0.5)
         parts.append(text(room + 6, middle, name, "end", room=room, fill=TEXT))
         if not np.isnan(end):
-            colour = PALETTE[int(end < zero)]
+            colour = PALETTE[int(end < zero and (values > 0).any())]
             parts += [
                 box(min(zero, end), middle - 0.35 * pitch, abs(end - zero), 0.7 * pitch, colour),
                 text(max(zero, end) + 5, middle, label, "start"),

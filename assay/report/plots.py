@@ -9,7 +9,19 @@ import numpy as np
 from assay.arrays import Array
 from assay.exhibits import Band, Columns, Contours, Figure, Line, Points
 from assay.report import marks
-from assay.report.ink import GRID, GUIDE, LETTER, PALETTE, SHADES, TEXT, box, ramp, stroke, text
+from assay.report.ink import (
+    FAINT,
+    GRID,
+    GUIDE,
+    LETTER,
+    PALETTE,
+    SHADES,
+    TEXT,
+    box,
+    ramp,
+    stroke,
+    text,
+)
 from assay.report.scales import Scale, Span, floats
 from assay.report.words import clipped, number
 
@@ -105,8 +117,13 @@ def _colours(layers: Sequence[Plotted]) -> list[str]:
     """Layers with one label share a colour, and a band takes that of the line it goes with."""
     known: dict[object, str] = {}
     colours: dict[int, str] = {}
+    # An unnamed line leaves the colours to named points, which then match from figure to figure.
+    keyed = any(isinstance(layer, Points) and layer.label for layer in layers)
     for at, layer in enumerate(layers):
         if isinstance(layer, Band | Contours) or (isinstance(layer, Line) and layer.guide):
+            continue
+        if isinstance(layer, Line) and not layer.label and keyed:
+            colours[at] = FAINT
             continue
         fresh = PALETTE[len(known) % len(PALETTE)]
         colours[at] = known.setdefault(layer.label or type(layer), fresh)

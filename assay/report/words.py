@@ -32,12 +32,16 @@ METRICS = {
     "mape_left_out": ("left out of MAPE", "share of cases whose actual value is zero"),
     "mase": ("MASE", "average error, in units of a naive forecast's error on the history"),
     "mse": ("MSE", "average squared error"),
+    "planted_auc": ("planted AUC", "how well artificial outliers are found: 0.5 is chance"),
     "qlike": ("QLIKE", "error of the variance forecasts: lower is better"),
     "r2": ("R²", "share of the variation explained: 1 is perfect"),
     "residual_ljung_box_p": ("Ljung-Box p", "under 0.05, the residuals still hold a pattern"),
     "rmse": ("RMSE", "typical size of an error, with large ones counting more"),
+    "separation": ("separation", "how distinct the clusters are: higher is better"),
+    "share_flagged": ("share flagged", "share of the rows marked as outliers"),
     "silhouette": ("silhouette", "how distinct the groups are: 0 overlaps, 1 is far apart"),
     "smape": ("sMAPE", "average error, in percent of the mean of actual and forecast"),
+    "stability": ("stability", "how well the clusters recur in other samples: 1 is always"),
     "weighted_kappa": ("weighted kappa", "kappa with credit for near misses"),
 }
 """Each metric's name in a sentence, and what it means."""

@@ -30,7 +30,7 @@ def commands():
     """Each line of a code block, fenced or indented, that calls `assay`."""
     for page in PAGES:
         text = page.read_text("utf-8").replace("\\\n", " ")
-        fenced = [code for kind, code in FENCE.findall(text) if kind not in ("python", "text")]
+        fenced = [code for kind, code in FENCE.findall(text) if kind != "python"]
         indented = re.findall(r"^ {4}.*", FENCE.sub("", text), re.MULTILINE)
         for line in COMMAND.findall("\n".join([*fenced, *indented])):
             yield re.split(r" +(?:#|\||&|>)", line)[0]
@@ -77,9 +77,13 @@ def test_a_command_parses_and_runs_if_its_data_is_here(line, solve, monkeypatch)
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
-def test_the_python_examples_of_a_page_run_as_one_script(page, home, tmp_path):
+def test_the_python_examples_of_a_page_run_as_one_script(page, home, assay, tmp_path):
+    code = "\n\n".join(blocks(page, "python"))
+    if '"results' in code:
+        options = "--algorithms", "logistic", "--trials", 1, "--workers", 1
+        assay("run", ROOT / "configs/classification.yaml", *options, "--out", tmp_path / "results")
     (tmp_path / "configs").symlink_to(ROOT / "configs")
-    (tmp_path / "example.py").write_text("\n\n".join(blocks(page, "python")), encoding="utf-8")
+    (tmp_path / "example.py").write_text(code, encoding="utf-8")
     env = os.environ | {"ASSAY_HOME": str(home), "PREFECT_HOME": str(tmp_path / "prefect")}
     # Prefect gives a temporary server 20 s, which a busy machine can overrun.
     env["PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS"] = "300"
