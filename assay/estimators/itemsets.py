@@ -16,7 +16,7 @@ from assay.estimators.bitsets import count_sets
 CHUNK = 2**20
 """Candidates counted at once."""
 PAIR_CHUNK = 2**23
-MOST_TALLIED_ITEMS = 4096
+MOST_TALLIED_ITEMS, LONGEST_TALLIED_BASKET = 12_000, 2000
 """Up to here there is room for a counter for every pair of items."""
 CACHED_PAIRS = 2**16
 
@@ -66,12 +66,14 @@ def _is_sparse(matrix: csr_array) -> bool:
 
 
 def _pairs(matrix: csr_array, fewest: int) -> Iterator[Level]:
-    if matrix.shape[1] <= MOST_TALLIED_ITEMS:
-        tally = _tally(matrix)
-        kept = np.flatnonzero(tally >= fewest)
-        items = np.column_stack(np.divmod(kept, matrix.shape[1]))
-        yield Level(items, tally[kept].astype(np.int64), items[:, ::-1])
-        return
+    longest = np.diff(matrix.indptr).max()
+    small = matrix.shape[1] <= MOST_TALLIED_ITEMS and longest <= LONGEST_TALLIED_BASKET
+    for items, counts in (_tallied if small else _multiplied)(matrix, fewest):
+        pairs = items.astype(np.int64)
+        yield Level(pairs, counts.astype(np.int64), pairs[:, ::-1])
+
+
+def _multiplied(matrix: csr_array, fewest: int) -> Iterator[tuple[Ints, Ints]]:
     matrix = matrix.astype(np.int32)
     by_item = matrix.T.tocsr()
     partners = np.minimum(by_item @ np.diff(matrix.indptr).astype(float), matrix.shape[1])
@@ -79,24 +81,28 @@ def _pairs(matrix: csr_array, fewest: int) -> Iterator[Level]:
         both = (by_item[start:stop] @ matrix).tocoo()
         kept = np.flatnonzero((both.data >= fewest) & (both.row + start < both.col))
         kept = kept[np.lexsort((both.col[kept], both.row[kept]))]
-        items = np.column_stack([both.row[kept] + start, both.col[kept]]).astype(np.int64)
-        yield Level(items, both.data[kept].astype(np.int64), items[:, ::-1])
+        yield np.column_stack([both.row[kept] + start, both.col[kept]]), both.data[kept]
 
 
-def _tally(matrix: csr_array) -> Ints:
-    """The baskets with each pair, at `first * items + second`. It beats a sparse product."""
+def _tallied(matrix: csr_array, fewest: int) -> Iterator[tuple[Ints, Ints]]:
+    """A counter for each pair is several times as quick as a sparse product."""
     matrix.sort_indices()
     width, sizes = matrix.shape[1], np.diff(matrix.indptr)
-    tally = np.zeros(width**2, np.int32)
+    # The counters of an item with itself and with each later one lie together.
+    rows = np.r_[0, np.cumsum(np.arange(width, 0, -1))]
+    tally, offsets = np.zeros(rows[-1], np.int32), rows[:-1] - np.arange(width)
     for size in np.flatnonzero(np.bincount(sizes)[2:]) + 2:
         starts, (first, second) = matrix.indptr[:-1][sizes == size], np.triu_indices(size, 1)
         step = max(1, CACHED_PAIRS // len(first))
         for at in range(0, len(starts), step):
             items = matrix.indices[starts[at : at + step] + np.arange(size)[:, None]].astype(int)
-            pairs = (items * width).take(first, axis=0)
+            pairs = offsets[items].take(first, axis=0)
             pairs += items.take(second, axis=0)
             np.add.at(tally, pairs.ravel(), np.int32(1))
-    return tally
+    for at in range(0, len(tally), CHUNK):
+        kept = at + np.flatnonzero(tally[at : at + CHUNK] >= fewest)
+        first = np.searchsorted(rows, kept, side="right") - 1
+        yield np.column_stack([first, kept - offsets[first]]), tally[kept]
 
 
 def _longer(matrix: csr_array, level: Level, fewest: int) -> Iterator[Level]:

@@ -166,6 +166,7 @@ def test_every_layout_gives_the_same_rules(mine):
     for data, settings in [
         (long.sample(frac=1, random_state=0).assign(price=2), {"id": "order", "item": "what"}),
         (long, {"id": "order"}),
+        (long, {}),
         (hot, {}),
         (hot.astype(bool).rename_axis("order").reset_index(), {}),
         (3 * hot, {}),
@@ -174,6 +175,26 @@ def test_every_layout_gives_the_same_rules(mine):
     ]:
         found = table(mine(data, **settings, **LOW)).drop(columns="recurs").sort_index()
         pd.testing.assert_frame_equal(found, expected)
+
+
+def test_a_basket_may_be_named_by_two_columns_and_nameless_rows_are_counted(mine):
+    rows = [(1, "mon", "a"), (None, "mon", "b"), (1, "tue", "a"), (1, "mon", "b"), (2, "mon", "b")]
+    frame = pd.DataFrame(rows, columns=["who", "day", "what"]).astype({"who": "Int64"})
+    solved = mine(frame, id="who,day", item="what", **LOW)
+    assert table(solved, "itemsets")["count"].to_dict() == {"a": 2, "b": 2, "a + b": 1}
+    assert "1 rows name no basket" in solved.notes
+    assert solved.predict(frame).day.tolist() == ["mon", "tue", "mon"]
+
+
+def test_the_digest_of_lists_follows_their_items(mine):
+    files = ["a,b", "a,c"], ["b,a", "a,c"], ["a,b", "a,d"]
+    first, same, other = (mine(lines).question.dataset.digest for lines in files)
+    assert first == same != other
+
+
+def test_a_long_table_read_as_rows_gets_a_warning(mine):
+    frame = pd.DataFrame({"what": random_lists(0)}).explode("what").reset_index(names="order")
+    assert "If 'order' names the baskets" in mine(frame.assign(paid=frame.index % 3)).notes
 
 
 def test_item_names_stay_as_typed(mine):

@@ -41,13 +41,16 @@ class AssociationRules(Problem):
 
     def prepare(self, config: Config, dataset: Dataset) -> Job:
         read = reading.choose_layout(config, dataset)
-        baskets, _ = read.layout.baskets(dataset.raw)
+        baskets, nameless = read.baskets(dataset)
         told = "" if config.basket_layout or config.item else f" {reading.OTHERWISE}"
         notes = [Note(f"The baskets were read as {read.how}.{told}")]
         if np.diff(baskets.matrix.indptr).max(initial=0) < 2:
             raise DataError(f"No basket holds two items, so there are no rules. {notes[0].text}")
-        if nameless := int(dataset.raw[list(read.layout.ids)].isna().any(axis=1).sum()):
+        if nameless:
             notes.append(Note(f"{nameless:,} rows name no basket and were left out.", True))
+        if name := reading.likely_id(dataset, read.layout):
+            text = f"Each row was taken as a basket. If {name!r} names the baskets, use --id "
+            notes.append(Note(f"{text}with it, and --set item=COLUMN.", True))
         work = RuleWork(baskets, config, _consequents(config, baskets.items, read.layout))
         algorithms = self.algorithms(config)
         return RuleJob(work, read.layout, self.metric(config), algorithms, read.excluded, notes)

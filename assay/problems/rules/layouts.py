@@ -35,9 +35,9 @@ class Layout(ABC):
     def baskets(self, raw: pd.DataFrame) -> tuple[Baskets, pd.DataFrame]:
         """The baskets in order of appearance, and what names each. Rows with no id are in none."""
         if ids := [name for name in self.ids if name in raw]:
-            groups = raw.groupby(ids, sort=False, observed=True).ngroup()
-            basket = groups.fillna(-1).to_numpy(np.int32)
-            keys = raw[ids][(basket >= 0) & ~groups.duplicated()].reset_index(drop=True)
+            basket = _numbered(raw[ids])
+            firsts = np.flatnonzero(np.diff(np.maximum.accumulate(basket), prepend=np.int32(-1)))
+            keys = raw[ids].iloc[firsts].reset_index(drop=True)
         else:
             basket, keys = np.arange(len(raw)), pd.DataFrame({"row": np.arange(len(raw)) + 1})
         numbers: dict[str, int] = {}
@@ -93,6 +93,14 @@ class Valued(Layout):
 
     def owner(self, item: str) -> str | None:
         return max((c for c in self.columns if item.startswith(f"{c}=")), key=len, default=None)
+
+
+def _numbered(ids: pd.DataFrame) -> Ints:
+    """Each row's id as a number, in order of first appearance; -1 if any part is missing."""
+    if len(ids.columns) == 1:
+        return np.asarray(pd.factorize(ids.iloc[:, 0], size_hint=1024)[0], np.int32)
+    groups = ids.groupby(list(ids), sort=False, observed=True).ngroup()
+    return np.asarray(groups.fillna(-1), np.int32)
 
 
 def quantities(cells: pd.Series) -> Array:

@@ -3,21 +3,26 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from assay.arrays import Array
 from assay.config import Config
 from assay.data.dataset import Dataset
 from assay.data.inputs import choose_inputs, named
 from assay.data.reading import is_text, read_lists
 from assay.data.schema import Column, find_column
 from assay.data.sources import read_source
-from assay.errors import DataError, UsageError
+from assay.errors import DataError, UsageError, some
+from assay.problems.rules.baskets import Baskets
 from assay.problems.rules.layouts import Layout, Named, OneHot, Valued, quantities, range_starts
 
 HEAD = 10_000
+SIZE = "items in a basket"
 LISTS = Named(["basket"], ["item"])
 """The layout of `listed`."""
 OTHERWISE = "If that is wrong, set basket_layout to lists, long, wide, one_hot or table."
@@ -25,7 +30,19 @@ OTHERWISE = "If that is wrong, set basket_layout to lists, long, wide, one_hot o
 
 @dataclass(frozen=True, eq=False)
 class Listed(Dataset):
-    """A file with a basket on each line."""
+    """A file with a basket on each line. As a table, it shows only each basket's size."""
+
+    baskets: Baskets = field(kw_only=True)
+
+    @classmethod
+    def read(cls, config: Config) -> "Listed":
+        baskets, _ = LISTS.baskets(listed(config.data))
+        sizes = pd.DataFrame({SIZE: np.diff(baskets.matrix.indptr).astype(float)})
+        return cls(sizes, sizes, (Column(SIZE, "number"),), baskets=baskets)
+
+    @cached_property
+    def row_hashes(self) -> Array:
+        return np.asarray(self.baskets.matrix @ pd.util.hash_array(self.baskets.items))
 
 
 @dataclass(frozen=True)
@@ -34,11 +51,20 @@ class Reading:
     how: str
     excluded: Mapping[str, str] = field(default_factory=dict)
 
+    def baskets(self, dataset: Dataset) -> tuple[Baskets, int]:
+        """The baskets, and how many rows were left out for naming none."""
+        if isinstance(dataset, Listed):
+            return dataset.baskets, 0
+        nameless = dataset.raw[list(self.layout.ids)].isna().any(axis=1)
+        return self.layout.baskets(dataset.raw)[0], int(nameless.sum())
+
 
 def listed(path: Path, known: Collection[str] = ()) -> pd.DataFrame:
     """A file of lists as a long table. Each basket is named by its line's number."""
     entries = read_lists(path, items=known)
-    return pd.DataFrame({"basket": entries["line"] + 1, "item": entries["item"]})
+    # Arrow keeps what it has freed, which after a large file is more than the baskets need.
+    pa.default_memory_pool().release_unused()
+    return pd.DataFrame({"basket": entries["line"] + 1, "item": entries["item"]}, copy=False)
 
 
 def head(path: Path, known: Collection[str] = ()) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -50,9 +76,7 @@ def head(path: Path, known: Collection[str] = ()) -> tuple[pd.DataFrame, pd.Data
 
 def load(config: Config) -> Dataset:
     if _is_lists(config):
-        raw = listed(config.data)
-        items = Column("item", "category", tuple(raw["item"].cat.categories))
-        return Listed(raw, raw, (Column("basket", "number"), items))
+        return Listed.read(config)
     # Codes such as 85123 and 85123A are names, whatever most of them look like.
     roles = {name: "identifier" for name in (*config.id, config.item) if name}
     try:
@@ -95,13 +119,15 @@ def choose_layout(config: Config, dataset: Dataset) -> Reading:
     left = [name for name in dataset.raw if name not in ids and name not in exclude]
     left = [name for name in left if name in include or not include]
     kind = config.basket_layout
+    if not ids and len(left) == 2 and kind in (None, "long") and _is_long(dataset, *left):
+        ids, left = left[:1], left[1:]
     if config.item or kind == "long" or (ids and len(left) == 1 and not kind):
         if not ids or not (config.item or len(left) == 1):
             raise UsageError(
                 "A long table needs both its columns named: --id BASKET --set item=COLUMN."
             )
         item = dataset.column(config.item or left[0], "item").name
-        return Reading(Named(ids, [item]), f"a row for each {item!r} in a basket")
+        return Reading(Named(ids, [item]), f"a row for each {item!r} in each {some(ids)}")
     excluded = {name: "excluded by the config" for name in dataset.raw if name not in left + ids}
     if not ids and len(left) > 2 and _names_rows(dataset.raw[left[0]]):
         first, *others = left
@@ -118,6 +144,23 @@ def choose_layout(config: Config, dataset: Dataset) -> Reading:
     if kind == "wide" or (not kind and _is_wide(dataset.raw, left)):
         return Reading(Named(ids, left), "rows whose cells name items", excluded)
     return _valued(config, dataset, ids)
+
+
+def _is_long(dataset: Dataset, first: str, second: str) -> bool:
+    """Both columns repeat themselves, but their pairs hardly do."""
+    rows = dataset.raw[[first, second]].iloc[:HEAD]
+    repeats = (rows.nunique() < len(rows)).all() and rows.duplicated().mean() < 0.2
+    return bool(repeats and not _is_one_hot(rows, [first, second]))
+
+
+def likely_id(dataset: Dataset, layout: Layout) -> str | None:
+    """A column whose many values come in short runs, as the orders of a long table do."""
+    for name in [] if layout.ids or not isinstance(layout, Valued) else list(dataset.raw)[:2]:
+        codes, values = pd.factorize(dataset.raw[name].iloc[:HEAD])
+        runs = 1 + np.count_nonzero(np.diff(codes))
+        if max(20, len(codes) / 100) < runs < min(0.7 * len(codes), 1.1 * len(values)):
+            return str(name)
+    return None
 
 
 def _names_rows(cells: pd.Series) -> bool:
