@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 
 from assay.arrays import Array, Floats
 
@@ -67,8 +67,9 @@ class Network:
         started, lowest, best = time.monotonic(), np.inf, self._flat
         for epoch in range(epochs):
             orders = (np.array_split(random.permutation(len(x)), batches) for _ in range(stretch))
-            for step, rows in enumerate(itertools.chain.from_iterable(orders)):
-                planned = (epoch + (step + 0.5) / batches / stretch) / epochs
+            total, steps = np.zeros_like(self._flat), 0
+            for rows in itertools.chain.from_iterable(orders):
+                planned = (epoch + (steps + 0.5) / batches / stretch) / epochs
                 progress = max(
                     planned, (time.monotonic() - started) / max(deadline - started, 1e-3)
                 )
@@ -81,19 +82,23 @@ class Network:
                 self._backward(x[rows], target[rows], share, masks, gradients)
                 schedule = min(progress / 0.1, (1 + np.cos(np.pi * progress)) / 2)
                 optimiser.step(gradient, float(self.rate * schedule), self.decay)
-            loss = self._loss(*valid) if valid else -epoch
+                total += self._flat
+                steps += 1
+            # The mean weights of an epoch are less noisy than its last, and generalise better.
+            mean = total / steps if steps else best
+            loss = self._loss(mean, *valid) if valid else -epoch
             if loss < lowest or not epoch:
-                lowest, best, self.rounds_ = loss, self._flat.copy(), epoch + 1
+                lowest, best, self.rounds_ = loss, mean, epoch + 1
             if progress >= 1 or epoch - self.rounds_ > max(5, self.epochs // 2):
                 break
         self._flat = best
         return self
 
     def predict(self, x: Floats) -> Floats:
-        return np.asarray(self._centre + self._spread * self._outputs(x)[:, 0])
+        return np.asarray(self._centre + self._spread * self._outputs(self._flat, x)[:, 0])
 
     def predict_proba(self, x: Floats) -> Floats:
-        return np.asarray(softmax(self._outputs(x), axis=1))
+        return np.asarray(softmax(self._outputs(self._flat, x), axis=1))
 
     def _begin(self, inputs: int, y: Array, random: np.random.Generator) -> Floats:
         """Draw the first weights, and return the target as the network sees it."""
@@ -144,8 +149,8 @@ class Network:
         codes = (params[2] @ waves).reshape(-1, len(x))
         return np.concatenate([codes.T, x], axis=1), numbers, angles, waves
 
-    def _outputs(self, x: Floats) -> Floats:
-        params, blocks = self._views(self._flat), []
+    def _outputs(self, flat: Floats, x: Floats) -> Floats:
+        params, blocks = self._views(flat), []
         for at in range(0, len(x), BLOCK):
             hidden = self._embed(x[at : at + BLOCK].astype(SINGLE, copy=False), params)[0]
             for weight, bias in zip(params[3:-2:2], params[4:-2:2], strict=True):
@@ -187,11 +192,12 @@ class Network:
             out[0][...] = error @ numbers.transpose(0, 2, 1)
             out[1][...] = error.sum(axis=2, keepdims=True)
 
-    def _loss(self, x: Floats, y: Array, weights: Floats | None) -> float:
+    def _loss(self, flat: Floats, x: Floats, y: Array, weights: Floats | None) -> float:
+        outputs = self._outputs(flat, x)
         if self.classes:
-            losses = -np.log(self.predict_proba(x)[np.arange(len(y)), y] + 1e-12)
+            losses = -log_softmax(outputs, axis=1)[np.arange(len(y)), y]
         else:
-            losses = (self.predict(x) - y) ** 2
+            losses = (self._centre + self._spread * outputs[:, 0] - y) ** 2
         return float(np.average(losses, weights=weights))
 
 

@@ -19,8 +19,7 @@ def test_the_gradient_agrees_with_finite_differences(classes):
     network._backward(x, target, 1 / 9, [np.ones((9, 5), np.float32)] * 2, network._views(gradient))
 
     def loss(shift):
-        network._flat = start + shift
-        return network._loss(x, y, None) / (1 if classes else 2 * y.var())
+        return network._loss(start + shift, x, y, None) / (1 if classes else 2 * y.var())
 
     steps = np.eye(len(start), dtype=np.float32) * 0.004
     np.testing.assert_allclose([(loss(s) - loss(-s)) / 0.008 for s in steps], gradient, atol=5e-3)
