@@ -13,8 +13,9 @@ PROBES = 800
 """Silhouettes are averaged over this many rows, each compared with all of the others."""
 CORE_NEIGHBOURS = 4
 LINKS = 10
-STRAIGHT_SHARE = 0.15
-EVENNESS_POWER = 1.25
+SLICED = 0.6
+"""Over the number of dimensions, about the silhouette of slices through one mass of rows."""
+EVENNESS_POWER = 1.5
 
 
 class Judge:
@@ -32,6 +33,7 @@ class Judge:
         distinct, self._first, self._place = np.unique(
             x, axis=0, return_index=True, return_inverse=True
         )
+        self._sliced = SLICED / x.shape[1]
         distances = cdist(distinct, distinct).astype(np.float32)
         links = min(LINKS, max(1, len(distinct) // 4))
         core = min(CORE_NEIGHBOURS, links)
@@ -59,10 +61,11 @@ class Judge:
         crossing = ((linked != labels[rows, None]) & (linked >= 0)).mean(axis=1)
         intact = max(0.05, 1 - (np.bincount(own, crossing) / sizes).max())
         evenness = 1 - np.sum((sizes / len(rows)) ** 2)
-        mixed = STRAIGHT_SHARE * straight + (1 - STRAIGHT_SHARE) * walked
+        # The small last term orders the partitions of rows that have no clusters.
+        mixed = (max(0, walked) + max(0, straight - self._sliced) ** 2 + straight / 100) / 2
         marks = evenness**EVENNESS_POWER * (intact * len(rows) / len(labels)) ** 2
         return {
-            "separation": float(max(mixed, 1e-3) * marks),
+            "separation": float(max(mixed, 1e-4) * marks),
             "silhouette": straight,
             "path_silhouette": walked,
         }

@@ -1,3 +1,4 @@
+from abc import abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,6 +40,7 @@ class _ByClusters(Detector):
     """Averages a few runs of k-means, since any one of them draws its borders by chance."""
 
     panel = True
+    least_spread = 0.1
 
     def cost(self, shape: Shape, params: Params) -> float:
         return 0.05 + 1e-6 * shape.rows * (20 + shape.width)
@@ -48,8 +50,8 @@ class _ByClusters(Detector):
         runs = [KMeans(count, n_init=1, random_state=seed + run) for run in range(REPEATS)]
         return _Mean([self.run(kmeans, x, params) for kmeans in runs])
 
-    def run(self, kmeans: KMeans, x: Floats, params: Params) -> Scorer:
-        raise NotImplementedError
+    @abstractmethod
+    def run(self, kmeans: KMeans, x: Floats, params: Params) -> Scorer: ...
 
 
 @register

@@ -37,7 +37,7 @@ class Mahalanobis(Detector):
 
 @dataclass(frozen=True, eq=False)
 class _Unlikelihood:
-    """Low likelihood, turned so that it grows like a distance, as the other detectors' scores do."""
+    """Low likelihood, turned so that it grows like a distance, as the other scores do."""
 
     model: GaussianMixture
 

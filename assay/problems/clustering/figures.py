@@ -66,7 +66,9 @@ def dendrogram(x: Floats, clusters: Ints, tree: Floats | None) -> list[Exhibit]:
         layers.append(Points(places, 0 * places, cluster_name(cluster)))
     merges = pd.DataFrame(tree, columns=["left", "right", "height", "rows"])
     merges.insert(0, "node", np.arange(len(tree)) + len(tree) + 1)
-    merges = merges.astype(dict.fromkeys(["left", "right", "rows"], int))[:-BRANCHES:-1]
+    merges = merges.astype(dict.fromkeys(["left", "right", "rows"], int))[
+        :-BRANCHES:-1
+    ].reset_index(drop=True)
     caption = f"The last merges of {whose}."
     marks = " Each branch is marked with the cluster of most of its rows."
     return [

@@ -9,7 +9,7 @@ from assay.algorithms.clustering.base import NOISE
 from assay.arrays import Ints
 from assay.config import Config
 from assay.data.inputs import named
-from assay.errors import DataError, UsageError, some
+from assay.errors import DataError, UsageError
 from assay.exhibits import Note
 from assay.metrics.clusters import agreement, variation
 from assay.problems.base import Ingredient, Outcome, Problem
@@ -28,6 +28,7 @@ from assay.search.workers import Workers
 SAMPLE = 4000
 MOST_CLUSTERS = 40
 RESAMPLES = 4
+UNRELATED = "its few values are unrelated to the other columns; list it under `keep` to use it"
 STABLE = 0.7
 CLEAR_GAPS = 0.1
 CLEAR_SILHOUETTE = 0.5
@@ -38,16 +39,19 @@ class ClusterJob(SampleJob):
     workload: ClusterWork
 
     def __init__(self, problem: Problem, config: Config, table: Unlabelled) -> None:
+        keep = named(table.dataset, config, "keep")
+        while True:
+            cells = table.sample(SAMPLE)
+            coordinates = Coordinates(table.layout, cells, config.standardise)
+            self.embedding = Embedding(coordinates, cells, keep)
+            if not self.embedding.ignored:
+                break
+            table = table.without(dict.fromkeys(self.embedding.ignored, UNRELATED))
         super().__init__(problem, config, table)
-        self.cells = cells = table.sample(SAMPLE)
-        coordinates = Coordinates(table.layout, cells, config.standardise)
-        self.embedding = Embedding(coordinates, cells, named(table.dataset, config, "keep"))
         x, self.encoding_pace = paced(self.embedding, cells)
         counts = _counts(config.clusters, len(x), len(np.unique(x, axis=0)))
         self.workload = ClusterWork(x, counts, config.clusters, self.metric.name, config.seed)
         self.shape = table.shape(*x.shape)
-        why = "a few values that are unrelated to the other columns; list it under `keep` to use it"
-        self.excluded = {**table.excluded, **dict.fromkeys(self.embedding.ignored, why)}
         self.notes = [*table.notes, *table.sampling(len(x))]
 
     def conclude(self, trials: Sequence[Trial], workers: Workers, budget: Budget) -> Outcome:
@@ -62,8 +66,8 @@ class ClusterJob(SampleJob):
         within, between = variation(x, sampled)
         metrics = {
             **found.indices,
-            "clusters": clusters.max() + 1,
-            "noise": np.mean(clusters == NOISE),
+            "clusters": int(clusters.max()) + 1,
+            "noise": float(np.mean(clusters == NOISE)),
             "within_variation": within,
             "between_variation": between,
             "stability": self._stability(best, workers, budget),
@@ -85,7 +89,7 @@ class ClusterJob(SampleJob):
                 *figures.elbow(rungs, self.metric.name, found.count),
                 *figures.dendrogram(x, sampled, found.tree),
             ],
-            notes=[*notes, *self._cautions(found, metrics["stability"])],
+            notes=[_finding(clusters), *notes, *self._cautions(found, metrics["stability"])],
         )
 
     def _stability(self, best: Trial, workers: Workers, budget: Budget) -> float:
@@ -106,12 +110,15 @@ class ClusterJob(SampleJob):
             text = "No clear gaps divide these clusters: they may be slices of one mass of rows."
             notes.append(Note(text, warning=True))
         if stability < STABLE:
-            text = f"The clusters change when a fifth of the rows is left out (stability {stability:.2f})."
+            text = f"The clusters change without a fifth of the rows: stability is {stability:.2f}."
             notes.append(Note(text, warning=True))
-        if self.embedding.ignored:
-            text = f"Not used, as unrelated to every other column: {some(self.embedding.ignored)}."
-            notes.append(Note(text))
         return notes
+
+
+def _finding(clusters: Ints) -> Note:
+    noise = np.mean(clusters == NOISE)
+    rest = f", and {noise:.1%} of them into none" if noise else ""
+    return Note(f"The rows fall into {clusters.max() + 1} clusters{rest}.", finding=True)
 
 
 def _counts(wanted: int | None, rows: int, distinct: int) -> Sequence[int]:

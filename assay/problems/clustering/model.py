@@ -45,7 +45,7 @@ class Embedding:
         if not self._weights.any():
             self._weights[:] = 1
         self.ignored = list(dict.fromkeys(map(str, columns[self._weights == 0])))
-        wide = np.count_nonzero(self._weights) > MOST_WIDTH
+        wide = len(columns) > MOST_WIDTH
         self._components = Components(self._weighed(cells), MOST_WIDTH) if wide else None
 
     @property
@@ -58,7 +58,7 @@ class Embedding:
         return np.ascontiguousarray(self._components(x) if self._components else x)
 
     def _weighed(self, cells: Cells) -> Floats:
-        return np.asarray(self._plain(cells) * self._weights)[:, self._weights > 0]
+        return self._plain(cells) * self._weights
 
     def _plain(self, cells: Cells) -> Floats:
         """Far values are drawn in, or one typo would be the clearest cluster of all."""

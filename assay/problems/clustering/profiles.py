@@ -39,7 +39,8 @@ class _Trait:
         mean, overall = self.show(self.means[at]), self.show(self.overall)
         if self.name != self.column:
             return f"{self.name} in {mean} (all rows: {overall})"
-        return f"{self.name} {'high' if self.differences[at] > 0 else 'low'} at {mean} (all rows: {overall})"
+        side = "high" if self.differences[at] > 0 else "low"
+        return f"{self.name} {side} at {mean} (all rows: {overall})"
 
 
 def cluster_name(cluster: int) -> str:

@@ -66,7 +66,7 @@ class ClusterWork:
         return UnitResult(indices[self.metric], found, assign)
 
     def agreement(self, algorithm: Clusterer, params: Params, found: Found, draw: int) -> float:
-        """How closely a fit to some of the rows finds the same clusters: their adjusted Rand index."""
+        """How closely a fit to some of the rows finds the same clusters, by adjusted Rand index."""
         rows = np.random.default_rng([self.seed, draw]).permutation(len(self.x))
         rows = rows[: max(found.count + 1, round(RESAMPLED_SHARE * len(rows)))]
         again = algorithm.partitions(self.x[rows], params, [found.count], self.seed + draw + 1)

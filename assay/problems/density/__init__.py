@@ -20,8 +20,8 @@ class Density(UnlabelledProblem):
         table = Unlabelled.of(config, dataset, unusable=["text"])
         if not table.layout.numbers:
             raise DataError(
-                "density needs a column of numbers or dates, and there are only categories. To find "
-                "rare rows among them, use --problem outliers."
+                "density needs a column of numbers or dates, and there are only categories. To "
+                "find rare rows among them, use --problem outliers."
             )
         return DensityJob(self, config, table)
 

@@ -51,7 +51,7 @@ class _Category:
 
 
 class Distribution:
-    """Each Gaussian of the numbers has its own shares of the levels, which ties the two together."""
+    """Each Gaussian of the numbers has its own shares of the levels, which ties them together."""
 
     def __init__(
         self, coordinates: Coordinates, mixture: Mixture, layout: Layout, cells: Cells

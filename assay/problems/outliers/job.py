@@ -10,7 +10,7 @@ from sklearn.metrics import average_precision_score
 from assay.algorithms.base import Params
 from assay.algorithms.outliers.base import Detector, Rows
 from assay.algorithms.unlabelled import Shape
-from assay.arrays import Floats
+from assay.arrays import Floats, Mask
 from assay.config import Config
 from assay.estimators.robust import centre_and_spread
 from assay.exhibits import Note
@@ -28,8 +28,9 @@ from assay.search.trials import Entry, Trial, UnitResult, ranked
 from assay.search.workers import Workers
 
 SAMPLE = 5000
-FENCE = 5.0
-"""Robust standard deviations above the median score, from which a row is flagged."""
+NEVER_FLAGGED, ALWAYS_FLAGGED = 4.0, 20.0
+"""In robust standard deviations above the median score."""
+TAIL_LENGTHS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +116,7 @@ class OutlierJob(SampleJob):
                 figures.projection(self.coordinates, self.cells, sampled),
                 figures.strangest(described),
             ],
-            notes=[*notes, _proxy_note(blend)],
+            notes=[_finding(flagged), *notes, _proxy_note(blend)],
         )
 
     def _members(
@@ -143,8 +144,11 @@ def _threshold(scores: Floats, share: float | None) -> float:
     """The score above which a row is flagged. Rows that tie at it are not."""
     if share:
         return float(np.sort(scores)[-1 - max(1, round(share * len(scores)))])
+    # Scores have a long tail even among ordinary rows, so the fence follows how the tail begins.
+    shoulder, tail = np.quantile(scores, [0.7, 0.85])
     centre, spread = centre_and_spread(scores[:, None])
-    return float(centre[0] + FENCE * max(1, spread[0]))
+    bounds = centre[0] + max(1, spread[0]) * np.array([NEVER_FLAGGED, ALWAYS_FLAGGED])
+    return float(np.clip(tail + TAIL_LENGTHS * (tail - shoulder), *bounds))
 
 
 def _against(labels: pd.Series, rarer: str, scores: Floats) -> dict[str, float]:
@@ -156,6 +160,11 @@ def _against(labels: pd.Series, rarer: str, scores: Floats) -> dict[str, float]:
         "average_precision": float(average_precision_score(actual, scores)),
         "lift": float(ranking.lift(actual, scores, weights)[0]),
     }
+
+
+def _finding(flagged: Mask) -> Note:
+    text = f"{flagged.sum():,} of {len(flagged):,} rows ({flagged.mean():.1%}) stand out."
+    return Note(text if flagged.any() else "No row stands out from the rest.", finding=True)
 
 
 def _proxy_note(blend: bool) -> Note:

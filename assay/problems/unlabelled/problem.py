@@ -28,6 +28,6 @@ def label_checks(config: Config, dataset: Dataset, most: int, advice: str) -> li
         Check(
             "expect_column_unique_value_count_to_be_between",
             {"column": name, "min_value": 2, "max_value": most},
-            f"The target {name!r} holds {found:,} different values. {advice}, or leave --target out.",
+            f"The target {name!r} holds {found:,} different values. {advice}, or omit --target.",
         )
     ]

@@ -1,7 +1,7 @@
 """The columns and rows that an unlabelled problem works on."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -62,6 +62,11 @@ class Unlabelled:
             excluded,
             [Note(text)] if target else [],
         )
+
+    def without(self, reasons: Mapping[str, str]) -> "Unlabelled":
+        layout = Layout([column for column in self.layout.columns if column.name not in reasons])
+        cells, excluded = layout.cells(self.dataset.frame), {**self.excluded, **reasons}
+        return replace(self, layout=layout, cells=cells, excluded=excluded)
 
     def sample(self, most: int) -> Cells:
         return self.cells[self.order[:most]]
