@@ -63,6 +63,8 @@ def _lists(path: Path, most_lines: int | None, spaced_items: bool) -> Iterator[p
     delimiter = _delimiter(file, spaced_items)
     with file.lines() as stream:
         wanted = islice(stream, most_lines)
+        if _has_title(file.top, delimiter) and next(wanted, None):
+            yield pa.array([[]], pa.large_list(TEXT))
         while block := list(islice(wanted, LINES_AT_ONCE)):
             text = pa.array(block, TEXT)
             text = pc.if_else(pa.array(matches(text, _COMMENT)), "", text)
@@ -82,6 +84,13 @@ def _delimiter(file: TextFile, spaced_items: bool) -> str:
     if any(counts.values()):
         return max(counts, key=counts.__getitem__)
     return "," if spaced_items else " "
+
+
+def _has_title(text: str, delimiter: str) -> bool:
+    """Whether the first line is one entry that never recurs, above the only empty line."""
+    first, *rest = (line.strip(f"{delimiter} ") for line in text.rstrip().splitlines() or [""])
+    set_apart = len(rest) > 10 and not rest[0] and all(rest[1:])
+    return set_apart and delimiter not in first and text.count(first) == 1
 
 
 def _quoted(path: Path, lines: list[str], delimiter: str) -> pa.Array:

@@ -114,8 +114,10 @@ def parse_with_notices(
     thousands = thousands_mark(_shown(numeric)) if numeric else None
     for column in columns:
         if column.name in cells:
-            if (usual := column.notation) and (thousands or (usual.counts and semicolons)):
-                column = replace(column, notation=replace(usual, thousands=thousands or "."))
+            if usual := column.notation:
+                grouped = usual.counts and semicolons and holds(_shown([cells[column.name]]), ".")
+                mark = thousands or ("." if grouped else usual.thousands)
+                column = replace(column, notation=replace(usual, thousands=mark))
             values[column.name] = column.values(cells[column.name])
             notices += _unreadable(column, cells[column.name], values[column.name])
     return pd.DataFrame(values, raw.index, copy=False), notices

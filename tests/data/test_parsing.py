@@ -124,8 +124,9 @@ def test_new_data_may_be_written_in_another_way_than_the_training_data(load):
 
 def test_points_between_thousands_in_a_file_with_semicolons(load, save):
     columns = load("a,b\n3760,1.5\n800,2.5\n").columns
-    raw = read_table(save("a;b\n3.760;2\n"), ReadingSettings())
-    assert parse_columns(raw, columns).iloc[0].tolist() == [3760, 2]
+    for text in ("a;b\n3.760;2\n", "a;b\n3,760;2\n"):
+        raw = read_table(save(text), ReadingSettings())
+        assert parse_columns(raw, columns).iloc[0].tolist() == [3760, 2]
 
 
 def test_missing_and_mistyped_columns_are_named():

@@ -229,6 +229,7 @@ def test_a_far_cell_in_a_sheet_is_refused_and_a_formatted_one_is_not(load, tmp_p
         ("a.txt", "# a, b\r\n 1  2 \r\n", [(1, 0, "1"), (1, 1, "2")]),
         ("a.csv", '"milk, whole";#tea', [(0, 0, "milk, whole"), (0, 1, "#tea")]),
         ("a.csv", "", []),
+        ("a.csv", "Sales,\n,\n" + "tea,\n" * 10, [(at, 0, "tea") for at in range(2, 12)]),
     ],
 )
 def test_lists(save, name, text, entries):
