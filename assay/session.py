@@ -16,5 +16,3 @@ class Session:
     progress: Progress
     scheduled: bool = False
     """Started by a schedule or a trigger, not by hand."""
-
-

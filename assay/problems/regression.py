@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from assay.config import Config
@@ -17,6 +16,9 @@ from assay.problems.tables.quantity import Quantity
 from assay.problems.tables.sample import Keys
 from assay.problems.tables.target import Target
 from assay.search.trials import Metric
+
+LARGEST = 1e30
+"""Several learners work in single precision, which ends soon after."""
 
 
 class Regression(TableProblem):
@@ -43,9 +45,10 @@ class Regression(TableProblem):
 
     def target(self, config: Config, labels: pd.Series) -> tuple[Target, list[Note]]:
         name, metric = str(labels.name), self.metric(config).name
-        if count := int(np.isinf(labels).sum()):
+        if count := int((labels.abs() > LARGEST).sum()):
             raise DataError(
-                f"The target {name!r} is infinite in {count:,} rows. Mend or empty them."
+                f"The target {name!r} is infinite or beyond {LARGEST:g} in {count:,} rows. "
+                "Mend or empty them."
             )
         if metric == "lift" and labels.mean() <= 0:
             raise UsageError(f"lift needs a target whose mean is positive, and {name!r} has none.")

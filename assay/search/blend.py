@@ -1,4 +1,4 @@
-"""Greedy ensemble selection on stored predictions (Caruana et al., 2004)."""
+"""Weights for a blend, from stored predictions."""
 
 from collections.abc import Callable
 
@@ -8,18 +8,21 @@ from assay.arrays import Floats
 
 ROUNDS = 30
 SMALLEST_WEIGHT = 0.04
+MOST_CONTENDERS = 8
+STANDARD_ERRORS = 3
 
 
 def greedy_weights(predictions: Floats, loss: Callable[[Floats], Floats]) -> Floats:
-    """A weight for each row of `predictions`. `loss` gives a value for each row of its argument.
+    """Ensemble selection (Caruana et al., 2004): a weight for each row of `predictions`.
 
+    `loss` gives each cell's part of its row's loss.
     Members with next to no weight are dropped: they cost time in every prediction.
     """
     counts = np.zeros(len(predictions))
     total = np.zeros_like(predictions[0])
     best_loss, best = np.inf, counts
     for size in range(1, ROUNDS + 1):
-        losses = loss((total + predictions) / size)
+        losses = loss((total + predictions) / size).sum(axis=1)
         pick = int(np.argmin(losses))
         counts = counts + (np.arange(len(counts)) == pick)
         total = total + predictions[pick]
@@ -27,3 +30,12 @@ def greedy_weights(predictions: Floats, loss: Callable[[Floats], Floats]) -> Flo
             best_loss, best = losses[pick], counts / size
     kept = np.where(best >= min(SMALLEST_WEIGHT, best.max()), best, 0)
     return np.asarray(kept / kept.sum())
+
+
+def contender_weights(losses: Floats) -> Floats:
+    """Equal weights for the best rows of `losses` that the cases cannot tell from the very best."""
+    order = np.argsort(losses.mean(axis=1), kind="stable")
+    gaps = losses[order] - losses[order[0]]
+    noise = gaps.std(axis=1) / np.sqrt(gaps.shape[1])
+    chosen = order[gaps.mean(axis=1) <= STANDARD_ERRORS * noise][:MOST_CONTENDERS]
+    return np.bincount(chosen, minlength=len(losses)) / len(chosen)

@@ -12,7 +12,7 @@ import pytest
 
 from assay.algorithms.base import Algorithm, Real, Start
 from assay.config.loading import make_config
-from assay.search.blend import greedy_weights
+from assay.search.blend import contender_weights, greedy_weights
 from assay.search.budget import Budget
 from assay.search.engine import Search
 from assay.search.journal import Journal
@@ -160,5 +160,10 @@ def test_all_gives_each_algorithm_a_trial_before_any_gets_a_second(search):
 
 def test_the_blend_mixes_errors_that_cancel_and_leaves_out_the_useless():
     errors = np.array([[1.0, 1, 1], [-2, -2, -2], [9, -9, 9]])
-    weights = greedy_weights(errors, lambda mixed: (mixed**2).mean(axis=1))
+    weights = greedy_weights(errors, lambda mixed: mixed**2)
     assert weights == pytest.approx([2 / 3, 1 / 3, 0])
+
+
+def test_contenders_are_those_that_the_cases_cannot_tell_from_the_best():
+    losses = np.random.default_rng(0).exponential(size=(4, 400)) + np.c_[[0, 0.01, 1, 0.02]]
+    assert contender_weights(losses) == pytest.approx([1 / 3, 1 / 3, 0, 1 / 3])

@@ -6,7 +6,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from assay.algorithms import register
 from assay.algorithms.base import Params, Real, Space, Start, Whole
-from assay.algorithms.tables.base import Learner, Shape, Training, at_most
+from assay.algorithms.tables.base import Learner, Shape, Training
 
 MOST_ROWS = 20_000
 
@@ -18,6 +18,7 @@ class AdaBoost(Learner):
     name = "adaboost"
     encoding = "plain"
     calibrated = True
+    most_rows = MOST_ROWS
 
     def space(self, shape: Shape) -> Space:
         return {
@@ -32,9 +33,6 @@ class AdaBoost(Learner):
     def cost(self, shape: Shape, params: Params) -> float:
         per_level = min(shape.rows, MOST_ROWS) * (shape.numbers * 4e-8 + shape.width * 6e-9)
         return float(params["trees"] * (1e-3 + params["depth"] * per_level))
-
-    def fit(self, params: Params, data: Training) -> Any:
-        return super().fit(params, at_most(data, MOST_ROWS))
 
     def build(self, params: Params, data: Training) -> Any:
         boost, tree = (

@@ -8,7 +8,7 @@ from assay.algorithms import register
 from assay.algorithms.base import Params, Real, Space, Start, Whole
 from assay.algorithms.tables._conditions import all_of
 from assay.algorithms.tables._equations import explanation, factor, filled_gaps
-from assay.algorithms.tables.base import Learner, Shape, Training, at_most
+from assay.algorithms.tables.base import Learner, Shape, Training
 from assay.estimators.anfis import AnfisClassifier, AnfisRegressor
 from assay.exhibits import Exhibit
 
@@ -27,6 +27,7 @@ class Anfis(Learner):
     library = "assay"
     encoding = "plain"
     interpretable = True
+    most_rows = MOST_ROWS
 
     def declines(self, shape: Shape) -> str | None:
         if shape.width > MOST_INPUTS:
@@ -51,9 +52,6 @@ class Anfis(Learner):
     def build(self, params: Params, data: Training) -> Any:
         kind = AnfisClassifier if data.classes else AnfisRegressor
         return kind(params["premises"], params["sets"], params["penalty"], EPOCHS)
-
-    def fit(self, params: Params, data: Training) -> Any:
-        return super().fit(params, at_most(data, MOST_ROWS))
 
     def readable(self, estimator: Any, data: Training) -> Sequence[Exhibit]:
         sets, scale = _sets(estimator, data), estimator.inputs_

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from assay.algorithms.base import Algorithm, Params
@@ -94,6 +95,8 @@ class Learner(Algorithm[Shape]):
     """Its scores are poor probabilities, so they are calibrated on validation rows."""
     random: ClassVar[bool] = False
     """Fits with different seeds differ enough to be worth averaging."""
+    most_rows: ClassVar[int | None] = None
+    """Of a larger table it is given a sample."""
 
     def check(self, config: Config, inputs: Sequence[Column]) -> None:
         """Raise `UsageError` if its own settings do not suit these columns."""
@@ -112,7 +115,7 @@ class Learner(Algorithm[Shape]):
         estimator = self.build(params, data)
         if data.weights is None:
             return estimator.fit(data.x, data.y)
-        step, last = estimator.steps[-1] if hasattr(estimator, "steps") else (None, estimator)
+        step, last = estimator.steps[-1] if isinstance(estimator, Pipeline) else (None, estimator)
         if has_fit_parameter(last, "sample_weight"):
             key = f"{step}__sample_weight" if step else "sample_weight"
             return estimator.fit(data.x, data.y, **{key: data.weights})
@@ -128,9 +131,9 @@ class Learner(Algorithm[Shape]):
         return None
 
 
-def at_most(data: Training, count: int) -> Training:
+def at_most(data: Training, count: int | None) -> Training:
     """A seeded sample of about `count` rows, every class among them."""
-    if len(data.y) <= count:
+    if count is None or len(data.y) <= count:
         return data
     order = np.random.default_rng(data.seed).permutation(len(data.y))
     firsts = np.unique(data.y if data.labels else [], return_index=True)[1]

@@ -6,7 +6,7 @@ import pandas as pd
 from assay.algorithms import register
 from assay.algorithms.base import Params, Real, Space, Start, Whole
 from assay.algorithms.tables._equations import explanation
-from assay.algorithms.tables.base import CLASSIFICATION, Learner, Shape, Training, at_most
+from assay.algorithms.tables.base import CLASSIFICATION, Learner, Shape, Training
 from assay.estimators.bayes_network import TreeAugmentedBayes
 from assay.exhibits import Exhibit
 
@@ -24,6 +24,7 @@ class BayesNetwork(Learner):
     encoding = "native"
     interpretable = True
     calibrated = True
+    most_rows = MOST_ROWS
 
     def declines(self, shape: Shape) -> str | None:
         if shape.columns > MOST_COLUMNS:
@@ -45,9 +46,6 @@ class BayesNetwork(Learner):
     def build(self, params: Params, data: Training) -> Any:
         settings = params["bins"], params["penalty"], params["smoothing"]
         return TreeAugmentedBayes(data.categorical, *settings)
-
-    def fit(self, params: Params, data: Training) -> Any:
-        return super().fit(params, at_most(data, MOST_ROWS))
 
     def readable(self, estimator: Any, data: Training) -> Sequence[Exhibit]:
         names, target = [f.name for f in data.features], data.config and data.config.target

@@ -6,7 +6,7 @@ from sklearn import ensemble
 
 from assay.algorithms import register
 from assay.algorithms.base import Params, Real, Space, Start, Whole
-from assay.algorithms.tables.base import Learner, Shape, Training, at_most
+from assay.algorithms.tables.base import Learner, Shape, Training
 
 MOST_ROWS = 100_000
 MOST_VALUES = 1.5e7
@@ -25,6 +25,7 @@ class Forest(Learner):
     kinds: ClassVar[tuple[Any, Any]]
     split_cost: ClassVar[float]
     priority: ClassVar[float]
+    most_rows = MOST_ROWS
 
     def space(self, shape: Shape) -> Space:
         return {"features": Real(0.05, 1), "leaf": Whole(1, 30, log=True)}
@@ -44,7 +45,6 @@ class Forest(Learner):
         return float(params["trees"] * per_tree)
 
     def fit(self, params: Params, data: Training) -> Any:
-        data = at_most(data, MOST_ROWS)
         forest = self.kinds[bool(data.classes)](
             max_features=params["features"],
             min_samples_leaf=params["leaf"],

@@ -6,7 +6,7 @@ import numpy as np
 
 from assay.algorithms import register
 from assay.algorithms.base import Choice, Params, Real, Space, Start, Whole
-from assay.algorithms.tables.base import Learner, Shape, Training, at_most
+from assay.algorithms.tables.base import Learner, Shape, Training
 from assay.algorithms.tables.mlp import Mlp
 from assay.arrays import Floats
 from assay.estimators.layers import Memberships
@@ -38,6 +38,7 @@ class FuzzyNetwork(Learner):
     name = "fuzzy_network"
     library = "assay"
     anytime = True
+    most_rows = MOST_ROWS
 
     def declines(self, shape: Shape) -> str | None:
         if shape.numbers > MOST_NUMBERS:
@@ -63,7 +64,6 @@ class FuzzyNetwork(Learner):
         return 0.01 + Mlp().cost(fuzzy, _plain(params))
 
     def fit(self, params: Params, data: Training) -> Any:
-        data = at_most(data, MOST_ROWS)
         crisp = [at for at, feature in enumerate(data.features) if feature.kind != "number"]
         sets = Memberships(params["sets"], crisp).fit(data.x)
         valid = data.valid and replace(data.valid, x=sets.transform(data.valid.x))

@@ -3,7 +3,7 @@ from typing import Any
 
 from assay.algorithms import register
 from assay.algorithms.base import Params, Space, Start, Whole
-from assay.algorithms.tables.base import Learner, Shape, Training, at_most
+from assay.algorithms.tables.base import Learner, Shape, Training
 from assay.estimators.gmdh import GmdhClassifier, GmdhRegressor
 
 MOST_INPUTS = 400
@@ -17,6 +17,7 @@ class Gmdh(Learner):
     name = "gmdh"
     library = "assay"
     calibrated = True
+    most_rows = MOST_ROWS
 
     def declines(self, shape: Shape) -> str | None:
         if shape.width > MOST_INPUTS:
@@ -39,6 +40,3 @@ class Gmdh(Learner):
     def build(self, params: Params, data: Training) -> Any:
         kind = GmdhClassifier if data.classes else GmdhRegressor
         return kind(params["survivors"], params["layers"], data.seed)
-
-    def fit(self, params: Params, data: Training) -> Any:
-        return super().fit(params, at_most(data, MOST_ROWS))

@@ -3,7 +3,7 @@ from typing import Any
 
 from assay.algorithms import register
 from assay.algorithms.base import Params, Space, Start, Whole
-from assay.algorithms.tables.base import CLASSIFICATION, Learner, Shape, Training, at_most
+from assay.algorithms.tables.base import CLASSIFICATION, Learner, Shape, Training
 from assay.estimators.hopfield import UNITS_PER_PATTERN, HopfieldClassifier
 
 MOST_UNITS = 256
@@ -19,6 +19,7 @@ class Hopfield(Learner):
     library = "assay"
     requires = ("sklearn.cluster",)
     encoding = "plain"
+    most_rows = MOST_ROWS
 
     def declines(self, shape: Shape) -> str | None:
         crowded = shape.classes * UNITS_PER_PATTERN > MOST_UNITS
@@ -42,6 +43,3 @@ class Hopfield(Learner):
 
     def build(self, params: Params, data: Training) -> Any:
         return HopfieldClassifier(params["units"], params["patterns"], params["levels"], data.seed)
-
-    def fit(self, params: Params, data: Training) -> Any:
-        return super().fit(params, at_most(data, MOST_ROWS))

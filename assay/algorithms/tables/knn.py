@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 
 from assay.algorithms import register
 from assay.algorithms.base import Choice, Params, Space, Start, Whole
-from assay.algorithms.tables.base import Learner, Shape, Training, at_most
+from assay.algorithms.tables.base import Learner, Shape, Training
 from assay.arrays import Floats
 
 MOST_ROWS = 20_000
@@ -26,6 +26,7 @@ class Neighbours(Learner):
 
     name = "knn"
     calibrated = True
+    most_rows = MOST_ROWS
 
     def space(self, shape: Shape) -> Space:
         editing = {"edit": Choice((False, True))} if shape.classes else {}
@@ -41,7 +42,6 @@ class Neighbours(Learner):
         return 0.01 + stored * queries * (1.5e-9 + 3e-11 * shape.width)
 
     def fit(self, params: Params, data: Training) -> Any:
-        data = at_most(data, MOST_ROWS)
         return super().fit(params, _edited(data) if params["edit"] else data)
 
     def build(self, params: Params, data: Training) -> Any:

@@ -8,7 +8,7 @@ from assay.algorithms import register
 from assay.algorithms.base import Params, Space, Start, Whole
 from assay.algorithms.tables._conditions import all_of, in_codes, outputs
 from assay.algorithms.tables._equations import explanation
-from assay.algorithms.tables.base import Learner, Shape, Training, at_most
+from assay.algorithms.tables.base import Learner, Shape, Training
 from assay.algorithms.tables.cart import SMOOTHING
 from assay.estimators.lookup import LookupClassifier, LookupRegressor
 from assay.exhibits import Exhibit
@@ -24,6 +24,7 @@ class Lookup(Learner):
     library = "assay"
     encoding = "native"
     interpretable = True
+    most_rows = MOST_ROWS
 
     def space(self, shape: Shape) -> Space:
         return {
@@ -44,9 +45,6 @@ class Lookup(Learner):
     def build(self, params: Params, data: Training) -> Any:
         settings = (params[key] for key in ("bins", "inputs", "fewest", "smoothing"))
         return (LookupClassifier if data.classes else LookupRegressor)(data.categorical, *settings)
-
-    def fit(self, params: Params, data: Training) -> Any:
-        return super().fit(params, at_most(data, MOST_ROWS))
 
     def readable(self, estimator: Any, data: Training) -> Sequence[Exhibit]:
         bins, codes = estimator.bins_, np.arange(estimator.bins_.missing + 1)

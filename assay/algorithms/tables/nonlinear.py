@@ -7,7 +7,7 @@ import pandas as pd
 from assay.algorithms import register
 from assay.algorithms.base import Choice, Params, Real, Space, Start
 from assay.algorithms.tables._equations import INTERCEPT, explanation, filled_gaps, summing
-from assay.algorithms.tables.base import REGRESSION, Learner, Shape, Training, at_most
+from assay.algorithms.tables.base import REGRESSION, Learner, Shape, Training
 from assay.algorithms.tables.linear import least_squares_cost
 from assay.estimators.curves import FAMILIES, MOST_CURVED, SAMPLE, CurveRegressor
 from assay.exhibits import Exhibit
@@ -24,6 +24,7 @@ class Nonlinear(Learner):
     library = "assay, SciPy"
     encoding = "plain"
     interpretable = True
+    most_rows = MOST_ROWS
 
     def declines(self, shape: Shape) -> str | None:
         if not shape.numbers:
@@ -41,9 +42,6 @@ class Nonlinear(Learner):
         rows, sampled = min(shape.rows, MOST_ROWS), min(shape.rows, SAMPLE)
         width = shape.width + 2 * min(shape.numbers, MOST_CURVED)
         return 20 * least_squares_cost(rows + 2 * sampled, width) + shape.numbers * 0.012
-
-    def fit(self, params: Params, data: Training) -> Any:
-        return super().fit(params, at_most(data, MOST_ROWS))
 
     def build(self, params: Params, data: Training) -> Any:
         families = FAMILIES if params["family"] == "any" else (params["family"],)

@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 
 from assay.algorithms import register
 from assay.algorithms.base import Params, Real, Space, Start, Whole
-from assay.algorithms.tables.base import Learner, Shape, Training, at_most
+from assay.algorithms.tables.base import Learner, Shape, Training
 from assay.algorithms.tables.linear import least_squares_cost
 from assay.estimators.layers import SAMPLE, GaussianUnits
 
@@ -22,6 +22,7 @@ class RadialBasis(Learner):
     name = "rbf_network"
     library = "assay"
     requires = ("sklearn.cluster",)
+    most_rows = MOST_ROWS
 
     def space(self, shape: Shape) -> Space:
         return {
@@ -45,6 +46,3 @@ class RadialBasis(Learner):
         output = LogisticRegression(C=1 / penalty, max_iter=150) if data.classes else Ridge(penalty)
         units = GaussianUnits(params["units"], params["overlap"], data.seed)
         return make_pipeline(units, StandardScaler(), output)
-
-    def fit(self, params: Params, data: Training) -> Any:
-        return super().fit(params, at_most(data, MOST_ROWS))

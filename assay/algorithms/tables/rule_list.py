@@ -8,7 +8,7 @@ from assay.algorithms import register
 from assay.algorithms.base import Params, Space, Start, Whole
 from assay.algorithms.tables._conditions import in_ranges, outputs
 from assay.algorithms.tables._equations import explanation, filled_gaps
-from assay.algorithms.tables.base import CLASSIFICATION, Learner, Shape, Training, at_most
+from assay.algorithms.tables.base import CLASSIFICATION, Learner, Shape, Training
 from assay.algorithms.tables.cart import SMOOTHING, first_smoothing
 from assay.estimators.rule_list import RuleList
 from assay.exhibits import Exhibit
@@ -25,6 +25,7 @@ class Rules(Learner):
     library = "assay"
     encoding = "plain"
     interpretable = True
+    most_rows = MOST_ROWS
 
     def space(self, shape: Shape) -> Space:
         return {
@@ -47,9 +48,6 @@ class Rules(Learner):
         return RuleList(
             params["rules"], params["conditions"], params["fewest"], params["smoothing"]
         )
-
-    def fit(self, params: Params, data: Training) -> Any:
-        return super().fit(params, at_most(data, MOST_ROWS))
 
     def readable(self, estimator: Any, data: Training) -> Sequence[Exhibit]:
         rules = estimator.rules_

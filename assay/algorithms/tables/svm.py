@@ -10,7 +10,7 @@ from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
 
 from assay.algorithms import register
 from assay.algorithms.base import Choice, Params, Real, Space, Start
-from assay.algorithms.tables.base import Learner, Shape, Training, at_most
+from assay.algorithms.tables.base import Learner, Shape, Training
 
 MOST_EXACT_ROWS = 5000
 MOST_ROWS = 60_000
@@ -23,6 +23,7 @@ class SupportVectors(Learner):
 
     name = "svm"
     calibrated = True
+    most_rows = MOST_ROWS
 
     def space(self, shape: Shape) -> Space:
         return {
@@ -44,9 +45,6 @@ class SupportVectors(Learner):
         if params["exact"]:
             return 0.01 + rows**2 * (8e-9 + 3e-10 * shape.width) * (1 + float(params["c"]) / 30)
         return 0.2 + rows * (3e-5 + 2e-8 * shape.width)
-
-    def fit(self, params: Params, data: Training) -> Any:
-        return super().fit(params, at_most(data, MOST_ROWS))
 
     def build(self, params: Params, data: Training) -> Any:
         c, gamma = params["c"], params["width"] / max(float(data.x.var(axis=0).sum()), 1e-9)

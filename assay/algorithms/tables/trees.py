@@ -6,7 +6,7 @@ import numpy as np
 from assay.algorithms import register
 from assay.algorithms.base import Params, Real, Space, Start, Whole
 from assay.algorithms.tables._conditions import ANY_ROW, Branch, all_of, in_codes, tree_tables
-from assay.algorithms.tables.base import CLASSIFICATION, Learner, Shape, Training, at_most
+from assay.algorithms.tables.base import CLASSIFICATION, Learner, Shape, Training
 from assay.algorithms.tables.cart import PRUNING, SMOOTHING, first_pruning, first_smoothing
 from assay.arrays import Mask
 from assay.estimators.bins import Bins
@@ -28,6 +28,7 @@ class _Grown(Learner):
     interpretable = True
     grower: ClassVar[type[Tree]]
     gaps: ClassVar[str]
+    most_rows = MOST_ROWS
 
     def declines(self, shape: Shape) -> str | None:
         too_many = shape.columns * shape.classes > MOST_COUNTS
@@ -36,9 +37,6 @@ class _Grown(Learner):
     def build(self, params: Params, data: Training) -> Any:
         own = self.grower().get_params().keys() & params.keys()
         return self.grower(categorical=data.categorical, **{key: params[key] for key in own})
-
-    def fit(self, params: Params, data: Training) -> Any:
-        return super().fit(params, at_most(data, MOST_ROWS))
 
     def readable(self, estimator: Any, data: Training) -> Sequence[Exhibit]:
         bins = estimator.bins_

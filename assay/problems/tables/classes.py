@@ -72,7 +72,7 @@ class Classes(Target):
         # Log loss whatever the metric: it is smooth, so weights fitted to it overfit the least.
         rows, weights = np.arange(len(truth.y)), truth.weights.astype(np.float32)
         given = np.array([shares[rows, truth.y] for shares in predictions], np.float32)
-        return given, lambda mixed: -np.log(mixed) @ weights
+        return given, lambda mixed: -np.log(mixed) * weights
 
     def tuned(self, truth: Observed, predicted: Floats, *, blended: bool) -> "Classes":
         tuned = self

@@ -9,7 +9,7 @@ import cloudpickle
 import numpy as np
 
 from assay.algorithms.base import Params
-from assay.algorithms.tables.base import Learner, Rows, Training
+from assay.algorithms.tables.base import Learner, Rows, Training, at_most
 from assay.arrays import Floats, Ints
 from assay.config import Config
 from assay.data.cells import Cells, Layout
@@ -161,7 +161,8 @@ class TableWork:
         )
         if len(labels) == 1:
             return member, replace(data, valid=None)
-        return replace(member, estimator=algorithm.fit(params, data)), data
+        estimator = algorithm.fit(params, at_most(data, algorithm.most_rows))
+        return replace(member, estimator=estimator), data
 
     def _rows(self, member: Member, x: Floats, truth: Observed) -> Rows:
         """Rows with the target as the estimator sees it."""

@@ -9,7 +9,7 @@ import pandas as pd
 from assay.algorithms.tables.base import Learner
 from assay.arrays import Array, Floats
 from assay.data.cells import Cells, Layout
-from assay.data.schema import Column, parse_columns
+from assay.data.schema import Column, locate_columns, parse_with_notices
 from assay.errors import UsageError
 from assay.problems.base import Model, Scored
 from assay.problems.tables.member import Member
@@ -37,17 +37,18 @@ class TableModel(Model):
     def score(self, raw: pd.DataFrame | None) -> Scored:
         if raw is None:
             raise UsageError("This model needs rows to score: assay predict MODEL DATA --out FILE")
-        cells = self.layout.cells(parse_columns(raw, self.columns))
+        parsed, notices = parse_with_notices(raw, self.columns)
+        cells = self.layout.cells(parsed)
         frame = self.target.frame(self.target.answer(self.predict(cells)))
         if self.alone and type(self.alone).details is not Learner.details:
             member = self.members[0][1]
             details = self.alone.details(member.estimator, member.encoder.transform(cells))
             frame = pd.concat([frame, details], axis=1)
         frame.index = raw.index
-        for column in reversed(self.optional):
-            if column.name in raw and column.name not in frame:
-                frame.insert(0, column.name, raw[column.name])
-        return Scored(frame, self.layout.new_categories(cells))
+        for name, at in reversed(locate_columns(raw, self.optional).items()):
+            if name not in frame:
+                frame.insert(0, name, raw.iloc[:, at])
+        return Scored(frame, notices + self.layout.new_categories(cells))
 
     def predict(self, cells: Cells) -> Floats:
         if not len(cells):

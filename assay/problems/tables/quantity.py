@@ -49,7 +49,7 @@ class Quantity(Target):
         if self.metric == "mape":
             weights = weights / np.where(truth.y == 0, np.inf, np.abs(truth.y))
         size = np.abs if self.metric in ("mae", "mape") else np.square
-        return errors, lambda mixed: size(mixed) @ weights
+        return errors, lambda mixed: size(mixed) * weights
 
     def tuned(self, truth: Observed, predicted: Floats, *, blended: bool) -> "Quantity":
         floor = 0.0 if blended and truth.y.min() >= 0 else -np.inf

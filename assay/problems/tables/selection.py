@@ -10,12 +10,15 @@ from assay.algorithms.base import Algorithm
 from assay.algorithms.tables.base import Shape
 from assay.arrays import Floats
 from assay.problems.tables.target import Observed, Target
-from assay.search.blend import greedy_weights
+from assay.search.blend import contender_weights, greedy_weights
 from assay.search.trials import Metric, Trial
 
 BEST_OF_A_FAMILY = 4
-MOST_CANDIDATES = 30
+LEADERS = 22
+OTHER_FAMILIES = 10
 SMALL_SAMPLE = 150
+ROWS_TO_FIT_WEIGHTS = 2000
+"""On fewer, greedy weights overfit, and are shrunk towards a plain mean of the contenders."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,15 +52,19 @@ class Selector:
     may_blend: bool
 
     def shortlist(self, ranked: Sequence[Trial]) -> list[Trial]:
-        """The best few of each family. A filtered trial stays only if it is its family's best."""
+        """The leaders, a few of a family at most, and the best of other families.
+
+        A filtered trial stays only if it is its family's best.
+        """
         seen: Counter[str] = Counter()
         chosen = []
         for trial in ranked:
             if not (trial.params.get("outlier_filter") and seen[trial.algorithm]):
                 seen[trial.algorithm] += 1
                 chosen.append((seen[trial.algorithm], trial))
-        kept = sorted((c for c in chosen if c[0] <= BEST_OF_A_FAMILY), key=lambda c: c[0] > 1)
-        return [trial for _, trial in kept[: max(MOST_CANDIDATES, len(seen))]]
+        kept = [(place, trial) for place, trial in chosen if place <= BEST_OF_A_FAMILY]
+        others = [trial for place, trial in kept[LEADERS:] if place == 1]
+        return [trial for _, trial in kept[:LEADERS]] + others[:OTHER_FAMILIES]
 
     def select(self, predictions: Mapping[Trial, Floats], truth: Observed) -> Selection:
         scores = {t: self.target.search_score(truth, p) for t, p in predictions.items()}
@@ -67,15 +74,16 @@ class Selector:
         if not self.may_blend or len({trial.algorithm for trial in rivals}) < 2:
             return Selection({best: 1.0}, scores[best], None)
         mixable, loss = self.target.blending(truth, [predictions[trial] for trial in rivals])
-        shares = greedy_weights(mixable, loss)
-        weights = {
-            trial: float(share) for trial, share in zip(rivals, shares, strict=True) if share
-        }
-        blend = self.weighed(weights, predictions, truth)
+        options = [greedy_weights(mixable, loss)]
+        if len(truth.y) < ROWS_TO_FIT_WEIGHTS:
+            options.insert(0, (options[0] + contender_weights(loss(mixable))) / 2)
         # On so few rows a blend's lead is mostly its own overfitting.
         margin = 0.1 * abs(scores[best]) if len(truth.y) < SMALL_SAMPLE else 0
-        if blend.blended and self._loss(blend.score) + margin < self._loss(scores[best]):
-            return blend
+        for shares in options:
+            weights = {t: float(share) for t, share in zip(rivals, shares, strict=True) if share}
+            blend = self.weighed(weights, predictions, truth)
+            if blend.blended and self._loss(blend.score) + margin < self._loss(scores[best]):
+                return blend
         return Selection({best: 1.0}, scores[best], blend.score)
 
     def weighed(

@@ -68,7 +68,7 @@ class Target(ABC):
     def blending(
         self, truth: Observed, predictions: Sequence[Floats]
     ) -> tuple[Floats, Callable[[Floats], Floats]]:
-        """A row for each prediction that mixes linearly, and the loss of such rows."""
+        """A row for each prediction that mixes linearly, and the loss of each cell of such rows."""
 
     @abstractmethod
     def tuned(self, truth: Observed, predicted: Floats, *, blended: bool) -> "Target":
