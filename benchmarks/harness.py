@@ -6,6 +6,7 @@ import re
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -26,6 +27,35 @@ def until(condition: Callable[[], T | None], seconds: float = 300, pause: float 
             raise TimeoutError(f"Still waiting after {seconds} seconds.")
         time.sleep(pause)
     return value
+
+
+@dataclass(frozen=True)
+class Measured:
+    seconds: float
+    gigabytes: float
+    """The peak of the command and all its children together, with shared pages counted once."""
+    said: str
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, peak {self.gigabytes:.2f} GB"
+
+
+def peak_memory(process: subprocess.Popen[Any]) -> int:
+    """Wait for a process, and return the highest summed PSS of its tree in bytes.
+
+    PSS takes milliseconds to read, so it is read once a second, and whenever RSS makes a new high.
+    """
+    root, peak, high, due = psutil.Process(process.pid), 0, 0, 0.0
+    while process.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            family = [root, *root.children(recursive=True)]
+            resident = sum(member.memory_info().rss for member in family)
+            if resident > 1.02 * high or time.monotonic() > due:
+                peak = max(peak, sum(member.memory_full_info().pss for member in family))
+                high, due = max(high, resident), time.monotonic() + 1
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(0.1)
+    return peak
 
 
 @dataclass(frozen=True)
@@ -58,6 +88,18 @@ class Site:
 
     def run(self, *args: object, status: int = 0) -> str:
         return finished(self.start(*args), status)
+
+    def measure(self, *args: object, **options: Any) -> Measured:
+        """Run a command that must succeed, and take its wall time and peak memory."""
+        with tempfile.TemporaryFile("w+") as screen:
+            began = time.perf_counter()
+            process = self.start(*args, stdout=screen, **options)
+            peak = peak_memory(process)
+            seconds = time.perf_counter() - began
+            screen.seek(0)
+            said = screen.read()
+        assert process.returncode == 0 and "Traceback" not in said, said
+        return Measured(seconds, peak / 1e9, said)
 
     @contextlib.contextmanager
     def serving(self, *options: str) -> Iterator[Server]:

@@ -1,6 +1,6 @@
 """Association rules beside mlxtend and PyFIM, each from lists of items in memory.
 
-    python benchmarks/rules.py DATA [--sets groceries chess] [--baskets 1000000]
+    python -m benchmarks.rules DATA [--sets groceries chess] [--baskets 1000000]
 
 mlxtend's time is that of FP-growth, or with `--apriori` the better of its two miners. PyFIM, if it
 is installed, gets the best of its three. `--baskets` is the size of the generated file whose whole
@@ -9,9 +9,6 @@ is installed, gets the best of its three. `--baskets` is the size of the generat
 
 import argparse
 import gzip
-import os
-import subprocess
-import sys
 import tempfile
 import time
 import timeit
@@ -19,7 +16,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 from mlxtend.frequent_patterns import apriori, association_rules, fpgrowth
 from mlxtend.preprocessing import TransactionEncoder
 
@@ -28,6 +24,7 @@ from assay.config.rules import RuleSettings
 from assay.problems.rules.baskets import Baskets, least_count
 from assay.problems.rules.tables import JOIN, Tables, half_counts
 from assay.problems.rules.thresholds import Mine
+from benchmarks.harness import Site
 
 SUPPORTS = {"groceries": 0.001, "mushroom": 0.3, "chess": 0.8, "retail": 0.002, "T10I4D100K": 0.005}
 CONFIDENCE = 0.5
@@ -127,21 +124,10 @@ def memory(count):
     with tempfile.TemporaryDirectory() as folder:
         data, out = Path(folder, "baskets.txt"), Path(folder, "out")
         write_baskets(data, count)
-        command = [sys.executable, "-m", "assay", "run", data, "--problem", "rules", "--out", out]
-        command += ["--set", "min_support=0.0001", "--trials", "1"]
-        started, peak = time.perf_counter(), 0
-        run = psutil.Popen(command, env=os.environ | {"ASSAY_HOME": folder}, stdout=subprocess.PIPE)
-        while run.poll() is None:
-            try:
-                family = [run, *run.children(recursive=True)]
-                peak = max(peak, sum(process.memory_info().rss for process in family))
-            except psutil.Error:
-                pass
-            time.sleep(0.02)
-        seconds, rules = time.perf_counter() - started, len(pd.read_csv(out / "rules.csv"))
-    print(
-        f"{count:,} baskets, {ITEMS:,} items: {rules:,} rules, {seconds:.0f} s, {peak / 1e9:.2f} GB"
-    )
+        options = "--problem", "rules", "--set", "min_support=0.0001", "--trials", 1
+        run = Site(Path(folder)).measure("run", data, *options, "--out", out)
+        rules = len(pd.read_csv(out / "rules.csv"))
+    print(f"{count:,} baskets, {ITEMS:,} items: {rules:,} rules, {run}")
 
 
 def main():

@@ -2,17 +2,14 @@
 
 import argparse
 import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
 import warnings
 from concurrent.futures import Future
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from harness import Site
 
 from assay.config.loading import make_config
 from assay.problems.question import pose
@@ -88,13 +85,10 @@ def run_command(frame, problem, output):
         data, out = Path(scratch, "data.csv"), Path(scratch, "out")
         frame.to_csv(data, index=False)
         flags = ["--problem", problem, "--target", "label", "--out", out]
-        env = os.environ | {"ASSAY_HOME": str(Path(scratch, "workspace"))}
-        start = time.perf_counter()
-        subprocess.run([sys.executable, "-m", "assay", "run", data, *flags], env=env, check=True)
-        seconds = time.perf_counter() - start
+        run = Site(Path(scratch)).measure("run", data, *flags)
         result = json.loads((out / "result.json").read_text())
         written = len(pd.read_csv(out / output, usecols=[0]))
-        print(f"{written:,} of {len(frame):,} rows written in {seconds:.1f} s by {result['best']}")
+        print(f"{written:,} of {len(frame):,} rows written by {result['best']}: {run}")
         print(result["metrics"])
 
 
