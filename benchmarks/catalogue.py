@@ -1,8 +1,8 @@
 """The classification and regression catalogue.
 
-    python benchmarks/catalogue.py times [--rows N] [--classes K]
-    python benchmarks/catalogue.py alone DATA [--names A B]
-    python benchmarks/catalogue.py all DATA [--budget 120] [--tables A B]
+    python -m benchmarks.catalogue times [--rows N] [--classes K]
+    python -m benchmarks.catalogue alone DATA [--names A B]
+    python -m benchmarks.catalogue all DATA [--budget 120] [--tables A B]
 
 `times` fits our own estimators at their starting settings on a generated table of 20 columns.
 `alone` gives each family one trial on a public table that suits it, beside the baseline.
@@ -12,8 +12,6 @@
 import argparse
 import json
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -32,6 +30,7 @@ from assay.search.budget import Budget
 from assay.search.engine import Search
 from assay.search.journal import Journal
 from assay.search.workers import LocalWorkers
+from benchmarks.harness import Site
 
 COLUMNS = 20
 SUITED = {
@@ -93,13 +92,10 @@ def everything(args):
         for table in args.tables:
             (file, target), out = source(args.data, table), Path(folder, table)
             flags = ["--target", target, "--algorithms", "all", "--budget", args.budget]
-            command = [sys.executable, "-m", "assay", "run", file, *flags, "--out", out]
-            env, start = os.environ | {"ASSAY_HOME": str(Path(folder, "home"))}, time.perf_counter()
-            subprocess.run(command, env=env, check=True, stdout=subprocess.DEVNULL)
-            seconds = time.perf_counter() - start
+            took = Site(Path(folder)).measure("run", file.resolve(), *flags, "--out", out)
             rows = json.loads((out / "result.json").read_text(encoding="utf-8"))["leaderboard"]
             others = [row for row in rows if row["status"] != "scored"]
-            print(f"{table}: {len(rows) - len(others)} of {len(rows)} scored in {seconds:.0f} s")
+            print(f"{table}: {len(rows) - len(others)} of {len(rows)} scored in {took}")
             for row in others:
                 print(f"  {row['algorithm']}: {row['status']}: {row['reason']}")
 

@@ -1,8 +1,8 @@
 """Adjusted Rand index with no labels and no count given, beside HDBSCAN and k-means.
 
-    python benchmarks/clustering.py DATA            the public sets in DATA/clusters
-    python benchmarks/clustering.py --others        sets that no setting was chosen on
-    python benchmarks/clustering.py --rows 1000000  the real command, against its default budget
+    python -m benchmarks.clustering DATA            the public sets in DATA/clusters
+    python -m benchmarks.clustering --others        sets that no setting was chosen on
+    python -m benchmarks.clustering --rows 1000000  the real command, against its default budget
 
 The peers get standardised columns. k-means takes the count from 2 to 20 with the best silhouette.
 """
@@ -15,7 +15,8 @@ from sklearn import datasets
 from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.preprocessing import scale
-from unlabelled import arguments, compare, public_sets, run_command, segments, solve
+
+from benchmarks.unlabelled import arguments, compare, public_sets, run_command, segments, solve
 
 
 def other_sets():

@@ -4,7 +4,6 @@ python -m benchmarks.operations cron|kills|crowd|limits ... [--adult FILE] [--ki
 """
 
 import argparse
-import contextlib
 import os
 import random
 import shutil
@@ -15,7 +14,6 @@ import time
 from pathlib import Path
 
 import pandas as pd
-import psutil
 
 from benchmarks.harness import Site, finished, until
 from tests.samples import table_for
@@ -103,19 +101,9 @@ def limits(site: Site, args: argparse.Namespace) -> str:
     """A default run on one CPU. Its memory is sampled, not capped, so that no root is needed."""
     core = min(os.sched_getaffinity(0))
     run = "run", args.adult.resolve(), "--target", args.target
-    began, peak, workers = time.monotonic(), 0, 0
-    with site.start(*run, preexec_fn=lambda: os.sched_setaffinity(0, {core})) as process:
-        while process.poll() is None:
-            with contextlib.suppress(psutil.Error):
-                family = site.processes()
-                peak = max(peak, sum(member.memory_full_info().pss for member in family))
-                workers = max(workers, sum("assay.search.worker" in m.cmdline() for m in family))
-            time.sleep(0.2)
-        best = finished(process).partition("Best:")[2].partition("\n")[0]
-    assert peak < GIGABYTES * 1e9, f"{peak / 1e9:.2f} GB"
-    return (
-        f"{time.monotonic() - began:.0f} s, peak {peak / 1e9:.2f} GB, {workers} worker; best:{best}"
-    )
+    took = site.measure(*run, preexec_fn=lambda: os.sched_setaffinity(0, {core}))
+    assert took.gigabytes < GIGABYTES, took
+    return f"{took}; best:{took.said.partition('Best:')[2].splitlines()[0]}"
 
 
 if __name__ == "__main__":

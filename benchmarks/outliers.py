@@ -1,8 +1,8 @@
 """AUROC with the labels removed, beside PyOD's isolation forest (`pip install pyod`).
 
-python benchmarks/outliers.py DATA            the public sets in DATA/outliers
-python benchmarks/outliers.py --others        sets that no setting was chosen on
-python benchmarks/outliers.py --rows 1000000  the real command, against its default budget
+python -m benchmarks.outliers DATA            the public sets in DATA/outliers
+python -m benchmarks.outliers --others        sets that no setting was chosen on
+python -m benchmarks.outliers --rows 1000000  the real command, against its default budget
 """
 
 import time
@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from sklearn import datasets
 from sklearn.metrics import roc_auc_score
-from unlabelled import arguments, compare, public_sets, run_command, segments, solve
+
+from benchmarks.unlabelled import arguments, compare, public_sets, run_command, segments, solve
 
 STRANGE_SHARE = 0.05
 

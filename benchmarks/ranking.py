@@ -1,6 +1,6 @@
 """PageRank's error against an exact solve, and its time beside NetworkX and igraph.
 
-    python benchmarks/ranking.py DATA [--edges 10000000] [--peers igraph networkx]
+    python -m benchmarks.ranking DATA [--edges 10000000] [--peers igraph networkx]
 
 Times run from a table of edges to a score for each named node. NetworkX needs about 5 GB for ten
 million edges, and is given the tolerance that matches ours.

@@ -1,6 +1,6 @@
 """How long the report takes on large data, and a loaded model on one row.
 
-python benchmarks/report.py [--rows N] [--model RESULTS_FOLDER DATA]
+python -m benchmarks.report [--rows N] [--model RESULTS_FOLDER DATA]
 """
 
 import argparse

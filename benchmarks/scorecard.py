@@ -1,6 +1,6 @@
 """The scorecard's Gini beside OptBinning's default, on the same cross-validation folds.
 
-    python benchmarks/scorecard.py DATA --peer PEER/bin/python
+    python -m benchmarks.scorecard DATA --peer PEER/bin/python
 
 Ours is at its starting settings, untuned. PEER is an environment with `optbinning`. Its default
 gives missing values no points; `optbinning_missing` lets them earn their own, as ours do.

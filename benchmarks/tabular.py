@@ -1,31 +1,31 @@
 """assay beside AutoGluon and FLAML on public tables, a quarter of each kept for testing.
 
-    python benchmarks/tabular.py DATA WORK --tools assay60 flaml --peers PEERS/bin/python
+    python -m benchmarks.tabular DATA WORK --tools assay60 flaml --peers PEERS/bin/python
 
-`assayN` is `assay run --budget N`. Finished runs stay in WORK and are not repeated, so the
-benchmark resumes; `--again` repeats the named tools. With no tools it prints what WORK holds.
+`assayN` is `assay run --budget N`. Each run adds a row to the results file, and is not repeated
+unless you ask, so the benchmark resumes. With no tools it prints what the file holds.
 """
 
 import argparse
 import json
-import os
-import shutil
 import subprocess
-import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import log_loss, roc_auc_score
 
+import assay
+from benchmarks.harness import Site
+from benchmarks.peers.tabular import METRICS, scoring_times
+
+HERE = Path(__file__).parent
 PEERS = ("autogluon_medium", "autogluon_best", "flaml")
 PEER_LIMIT = 120
 RESERVED = (
     "bank_marketing", "spambase", "sick", "segment", "letter", "diamonds", "wine_quality",
     "insurance",
 )  # fmt: skip
-METRICS = {"binary": "auc", "multiclass": "log_loss", "regression": "rmse"}
 
 
 def read_manifest(data):
@@ -35,8 +35,6 @@ def read_manifest(data):
 
 
 def split(source, folder):
-    if (folder / "test.csv").exists():
-        return
     folder.mkdir(parents=True, exist_ok=True)
     rows = pd.read_csv(source, dtype=str, keep_default_na=False).sample(frac=1, random_state=0)
     cut = len(rows) * 3 // 4
@@ -44,27 +42,38 @@ def split(source, folder):
     rows[cut:].to_csv(folder / "test.csv", index=False)
 
 
-def run_assay(tool, table, folder):
-    assay = [sys.executable, "-m", "assay"]
-    out = folder / tool
-    shutil.rmtree(out, ignore_errors=True)
-    env = os.environ | {"ASSAY_HOME": str(folder.parent / "workspace")}
+def run_assay(tool, table, folder, args):
+    site, out = Site(args.work), folder / tool
     problem = "regression" if table.task == "regression" else "classification"
-    flags = ["--target", table.target, "--problem", problem, "--metric", METRICS[table.task]]
+    metric = METRICS[table.task].removeprefix("roc_")
+    flags = ["--target", table.target, "--problem", problem, "--metric", metric]
     flags += ["--budget", tool.removeprefix("assay"), "--name", folder.name, "--out", out]
-    start = time.perf_counter()
-    subprocess.run([*assay, "run", folder / "train.csv", *flags], env=env, check=True)
-    facts = {"seconds": time.perf_counter() - start}
-    predict = ["predict", out, folder / "test.csv", "--out", folder / f"{tool}.csv"]
-    subprocess.run([*assay, *predict], env=env, check=True)
-    (folder / f"{tool}.json").write_text(json.dumps(facts))
+    took = site.measure("run", folder / "train.csv", *flags)
+    site.run("predict", out, folder / "test.csv", "--out", folder / f"{tool}.csv")
+    facts = {"seconds": took.seconds, "gigabytes": took.gigabytes, "version": assay.__version__}
+    if args.scoring:
+        test = pd.read_csv(folder / "test.csv").drop(columns=table.target)
+        facts |= scoring_times(assay.load(out).predict, test)
+    return facts
 
 
-def run_peer(tool, table, folder, python, scoring):
-    script = Path(__file__).parent / "peers" / "tabular.py"
+def run_peer(tool, table, folder, args):
     files = [folder / "train.csv", folder / "test.csv", folder / f"{tool}.csv"]
-    command = [python, script, tool, table.task, table.target, *files, str(PEER_LIMIT)]
-    subprocess.run(command + ["--scoring"] * scoring, cwd=folder, check=True)
+    command = [args.peers, HERE / "peers" / "tabular.py", tool, table.task, table.target, *files]
+    command += [str(PEER_LIMIT), *["--scoring"] * args.scoring]
+    subprocess.run(command, cwd=folder, check=True)
+    return json.loads(files[-1].with_suffix(".json").read_text())
+
+
+def run_baseline(tool, table, folder, args):
+    """The training rows' mean, or their class shares."""
+    y = pd.read_csv(folder / "train.csv", dtype=str)[table.target]
+    if table.task == "regression":
+        guess = {"prediction": y.astype(float).mean()}
+    else:
+        guess = y.value_counts(normalize=True).add_prefix("probability_").to_dict()
+    pd.DataFrame(guess, pd.read_csv(folder / "test.csv").index).to_csv(folder / f"{tool}.csv")
+    return {}
 
 
 def error(table, folder, tool):
@@ -79,19 +88,22 @@ def error(table, folder, tool):
     return log_loss(actual, shares / shares.sum(axis=1, keepdims=True), labels=labels)
 
 
-def summarise(manifest, work):
-    runs = pd.DataFrame(
-        {"table": name, "tool": path.stem, "error": error(table, work / name, path.stem)}
-        | json.loads(path.read_text())
-        for name, table in manifest.iterrows()
-        for path in (work / name).glob("*.json")
-    )
+def read_results(path):
+    return pd.read_csv(path) if path.exists() else pd.DataFrame(columns=["table", "tool"])
+
+
+def record(path, row):
+    runs = pd.DataFrame([*read_results(path).to_dict("records"), row])
+    runs = runs.drop_duplicates(["table", "tool"], keep="last").sort_values(["table", "tool"])
+    runs.to_csv(path, index=False, float_format="%.6g")
+
+
+def summarise(runs):
     errors = runs.pivot(index="table", columns="tool", values="error")
     print("Error", errors.to_string(float_format="{:.5g}".format), sep="\n")
-    seconds = runs.pivot(index="table", columns="tool", values="seconds")
-    print("Wall seconds", seconds.to_string(float_format="{:.0f}".format), sep="\n")
-    for ours in errors.columns.difference(PEERS):
-        for peer in errors.columns.intersection(PEERS):
+    print(runs.groupby("tool").seconds.agg(["count", "median", "max"]).round(1).to_string())
+    for ours in errors.filter(like="assay"):
+        for peer in errors.columns.drop(ours):
             ratios = (errors[ours] / errors[peer]).dropna().clip(0.5, 2)
             for label, part in ("all", ratios), ("reserved", ratios[ratios.index.isin(RESERVED)]):
                 if len(part):
@@ -102,26 +114,30 @@ def summarise(manifest, work):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("work", type=lambda path: Path(path).resolve())
-    parser.add_argument("--tools", nargs="*", default=[])
+    parser.add_argument("work", type=lambda path: Path(path).resolve(), help="a scratch folder")
+    parser.add_argument("--tools", nargs="*", default=[], help=f"assayN, baseline or {PEERS}")
     parser.add_argument("--tables", nargs="*", help="default: all but the reserved ones; or 'all'")
     parser.add_argument("--peers", help="the Python of the peers' environment")
-    parser.add_argument("--again", action="store_true")
-    parser.add_argument("--scoring", action="store_true", help="also time the peers' predictions")
+    parser.add_argument("--results", type=Path, default=HERE / "tabular.csv")
+    parser.add_argument("--again", action="store_true", help="repeat runs that the file holds")
+    parser.add_argument("--scoring", action="store_true", help="also time the predictions")
     args = parser.parse_args()
     manifest = read_manifest(args.data)
     names = args.tables or manifest.index.difference(RESERVED)
     for name in manifest.index if args.tables == ["all"] else names:
         table, folder = manifest.loc[name], args.work / name
-        split(args.data / table.file, folder)
         for tool in args.tools:
-            if (folder / f"{tool}.json").exists() and not args.again:
-                continue
-            if tool in PEERS:
-                run_peer(tool, table, folder, args.peers, args.scoring)
-            else:
-                run_assay(tool, table, folder)
-    summarise(manifest, args.work)
+            if args.again or not len(
+                read_results(args.results).query("table==@name & tool==@tool")
+            ):
+                split(args.data / table.file, folder)
+                run = {**dict.fromkeys(PEERS, run_peer), "baseline": run_baseline}.get(
+                    tool, run_assay
+                )
+                facts = run(tool, table, folder, args)
+                row = {"table": name, "tool": tool, "error": error(table, folder, tool)}
+                record(args.results, row | facts)
+    summarise(read_results(args.results))
 
 
 if __name__ == "__main__":

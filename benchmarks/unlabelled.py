@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import Site
 
 from assay.config.loading import make_config
 from assay.problems.question import pose
 from assay.search.budget import Budget
 from assay.search.engine import Search
 from assay.search.journal import Journal
+from benchmarks.harness import Site
 
 
 class OneWorker:

@@ -11,13 +11,13 @@ from assay.data.dataset import Dataset
 from assay.data.schema import Column
 from assay.errors import DataError, UsageError, some, suggest
 from assay.exhibits import Note
+from assay.limits import MOST_CLASSES
 from assay.problems.tables.classes import Classes
 from assay.problems.tables.problem import TableProblem, holds_classes
 from assay.problems.tables.splitting import FEWEST_TO_HOLD_OUT
 from assay.problems.tables.target import Target
 from assay.search.trials import Metric
 
-MOST_CLASSES = 1000
 HIGHER = ("auc", "gini", "kappa", "weighted_kappa", "accuracy", "f1", "lift")
 
 

@@ -8,19 +8,20 @@ import argparse
 import json
 import statistics
 import tempfile
+import timeit
 from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
 
 PRESETS = {"autogluon_medium": "medium_quality", "autogluon_best": "best_quality_v150"}
+METRICS = {"binary": "roc_auc", "multiclass": "log_loss", "regression": "rmse"}
 
 
 def autogluon(train, args, folder):
     from autogluon.tabular import TabularPredictor
 
-    metric = {"binary": "roc_auc", "multiclass": "log_loss", "regression": "rmse"}[args.task]
-    model = TabularPredictor(args.target, args.task, metric, path=folder, verbosity=0)
+    model = TabularPredictor(args.target, args.task, METRICS[args.task], path=folder, verbosity=0)
     model.fit(train, presets=PRESETS[args.tool], time_limit=args.limit, dynamic_stacking=False)
     model.persist()
     return model.predict if args.task == "regression" else model.predict_proba
@@ -29,7 +30,7 @@ def autogluon(train, args, folder):
 def flaml(train, args, folder):
     from flaml import AutoML
 
-    metric = {"binary": "roc_auc", "multiclass": "log_loss", "regression": "rmse"}[args.task]
+    metric = METRICS[args.task]
     kind = "regression" if args.task == "regression" else "classification"
     model = AutoML()
     inputs, target = train.drop(columns=args.target), train[args.target]
@@ -39,10 +40,13 @@ def flaml(train, args, folder):
     return lambda rows: pd.DataFrame(model.predict_proba(rows), columns=model.classes_)
 
 
-def seconds(predict, rows):
-    start = time.perf_counter()
-    predict(rows)
-    return time.perf_counter() - start
+def scoring_times(predict, test):
+    many = test.sample(100_000, replace=True, random_state=0).reset_index(drop=True)
+    one = timeit.repeat(lambda: predict(test.head(1)), number=1, repeat=5)
+    return {
+        "many_rows_seconds": timeit.timeit(lambda: predict(many), number=1),
+        "one_row_seconds": statistics.median(one),
+    }
 
 
 def main():
@@ -64,12 +68,9 @@ def main():
             predicted = predicted.add_prefix("probability_")
         predicted.to_csv(args.out, index=False)
         if args.scoring:
-            many = test.sample(100_000, replace=True, random_state=0).reset_index(drop=True)
-            facts["many_rows_seconds"] = seconds(predict, many)
-            facts["one_row_seconds"] = statistics.median(
-                seconds(predict, test.head(1)) for _ in range(5)
-            )
+            facts |= scoring_times(predict, test)
     Path(args.out).with_suffix(".json").write_text(json.dumps(facts))
 
 
-main()
+if __name__ == "__main__":
+    main()
