@@ -12,6 +12,7 @@ YEARLY_FADE = 0.9
 LONG_SEASON = 200
 SPIKE = 6.0
 """Robust standard deviations beyond which a value is an outlier."""
+PEAK_DOUBT = 0.15
 FEWEST_TO_FILTER = 16
 
 
@@ -156,4 +157,6 @@ def _robust_fit(values: Floats, period: int) -> tuple[Floats, Floats]:
     trend = ndimage.median_filter(rest, 5, mode="mirror")
     # Residuals from a median are often exactly zero, so their scale comes from the steps.
     deviation = np.quantile(np.abs(np.diff(rest)), 0.8) / 1.8
-    return trend + season, (rest - trend) / max(deviation, 1e-9 * np.ptp(values), 1e-300)
+    # A seasonal peak varies by a share of its own height.
+    deviations = np.maximum(PEAK_DOUBT * np.abs(season), max(deviation, 1e-9 * np.ptp(values)))
+    return trend + season, (rest - trend) / np.maximum(deviations, 1e-300)

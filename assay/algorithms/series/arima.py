@@ -52,12 +52,13 @@ def airline(values: Floats, period: int, known: Floats | None = None) -> Any:
 
 
 def searched(values: Floats, criterion: str, **limits: Any) -> Any:
-    """The orders by Hyndman and Khandakar's stepwise search, from the simplest."""
+    """The orders by Hyndman and Khandakar's stepwise search, from ARMA(1,1)."""
     from statsforecast.arima import auto_arima_f
 
-    simplest = {"start_p": 0, "start_q": 0, "start_P": 0, "start_Q": 0, "max_P": 1, "max_Q": 1}
+    # From (0,0) it climbs through ever longer autoregressions, and never meets a mixed model.
+    simple = {"start_p": 1, "start_q": 1, "start_P": 0, "start_Q": 0, "max_P": 1, "max_Q": 1}
     ic = "aicc" if criterion == "aic" else criterion
-    return auto_arima_f(values, ic=ic, **simplest, **limits)
+    return auto_arima_f(values, ic=ic, **simple, **limits)
 
 
 def projected(fit: Any, horizon: int, known: Floats | None = None) -> Forecast:

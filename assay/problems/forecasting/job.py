@@ -122,6 +122,8 @@ class ForecastJob(Job):
         self, trials: Sequence[Trial], workers: int, seconds: float
     ) -> tuple[Method, Combined]:
         """The best method whose final fits take at most `seconds`, and its backtests."""
+        if self.fixed:
+            return self._recorded(self.fixed)
         contenders = self._shortlist(trials)
         while True:
             weights = self.selector.weights(contenders)
@@ -145,6 +147,15 @@ class ForecastJob(Job):
 
     def refresh(self, champion: Model, workers: Workers, budget: Budget) -> Model | None:
         return refresh(self, champion, workers, budget)
+
+    def _recorded(self, fixed: Mapping[Trial, float]) -> tuple[Method, Combined]:
+        """A recipe has one weight for each member, so with several kinds they are found again."""
+        chosen = list(map(self._contender, fixed))
+        weights = np.tile(list(fixed.values()), (len(KINDS), 1))
+        if np.ptp(self.selector.kinds):
+            weights = self.selector.weights(chosen)
+        method = Method([contender.member for contender in chosen], weights)
+        return method, self.selector.combined(chosen, weights, self.spare)
 
     def _shortlist(self, trials: Sequence[Trial]) -> list[Contender]:
         """Each algorithm at its best, and the starts of the fixed combination."""

@@ -121,7 +121,7 @@ def submit_all(orders: Sequence[Order], workers: Workers) -> None:
     queue = [
         (
             not member.algorithm.pooled,
-            member.seconds / order.method.weights[:, place].max(),
+            -order.method.weights[:, place].max() / max(member.seconds, 1e-6),
             at,
             place,
         )

@@ -48,7 +48,8 @@ class ForecastModel(Model):
         layout, rows = self.layout, self.rows
         if raw is not None:
             # Future rows alone need not repeat what only the history has.
-            needed = layout.others if layout.keys.target.name in raw else layout.known
+            valued = raw.filter([layout.keys.target.name]).notna().any(axis=None)
+            needed = layout.others if valued else layout.known
             rows = continued(rows, raw, layout.keys, layout.calendar, layout.others, needed)
         panel = build_panel(rows, layout)
         for index in panel.alive if raw is not None else ():

@@ -50,7 +50,7 @@ def outcome_notes(
     clustered = [bool(d.clustered_variance and not d.seasonal) for d in verdicts]
     if np.mean(clustered) > 0.5:
         texts.append("Calm and wild periods cluster, which --problem volatility forecasts.")
-    if count := table["outliers"].sum():
+    if count := int(table["outliers"].sum()):
         texts.append(
             f"{_count(count, 'outlier')} in the training data gave way to the expected value. "
             "--set filter_spikes=false keeps outliers."

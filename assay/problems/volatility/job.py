@@ -99,7 +99,8 @@ class VolatilityJob(Job):
         return CONCLUDING_SECONDS + (2 * slowest + 0.02) * max(1, fits / workers)
 
     def conclude(self, trials: Sequence[Trial], workers: Workers, budget: Budget) -> Outcome:
-        return conclude(self, self.select(trials), workers, budget)
+        (winner,) = self.fixed or [self.select(trials)]
+        return conclude(self, winner, workers, budget)
 
     def risks(
         self,
