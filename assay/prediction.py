@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from assay.data.schema import find_column
+from assay.data.schema import find_column, named_as
 from assay.data.sources import source_files
 from assay.data.writing import write_table
 from assay.errors import UsageError
@@ -16,7 +16,7 @@ from assay.lifecycle.monitor import Monitor
 from assay.lifecycle.profile import Profile
 from assay.lifecycle.references import find_model
 from assay.models import Stored
-from assay.results import Shift
+from assay.results import Result, Shift
 
 __all__ = ["Written", "find_model", "predict_file"]
 
@@ -33,6 +33,7 @@ def predict_file(stored: Stored, data: Path | None, out: Path, keep: Sequence[st
     model, files = stored.model(), source_files(data) if data else []
     if out.exists() and any(file.exists() and out.samefile(file) for file in files):
         raise UsageError(f"--out would overwrite the data, {data}. Give another name.")
+    _check_not_a_result(out)
     if keep and not (data and model.rowwise):
         raise UsageError("--keep needs a model that gives one row for each row of the data.")
     if len(files) > 1 and not model.rowwise:
@@ -41,7 +42,8 @@ def predict_file(stored: Stored, data: Path | None, out: Path, keep: Sequence[st
     reading, notices = stored.reading(), Counter[str]()
 
     def batches() -> Iterator[pd.DataFrame]:
-        frames = (raw for file in files for raw in model.read(file, reading))
+        columns = [*model.columns, *model.optional]
+        frames = (named_as(raw, columns) for file in files for raw in model.read(file, reading))
         for raw in frames if files else [None]:
             scored = model.score(raw)
             notices.update(scored.notices)
@@ -54,6 +56,17 @@ def predict_file(stored: Stored, data: Path | None, out: Path, keep: Sequence[st
     rows, drift = write_table(batches(), out), monitor.shifts()
     warnings = [f"{count:,} rows {phrase}." for phrase, count in notices.items()]
     return Written(rows, warnings + [note.text for note in drift_notes(drift, "training")], drift)
+
+
+def _check_not_a_result(out: Path) -> None:
+    """A run's own files, such as its forecast.csv, are its record."""
+    folder = out.resolve().parent
+    try:
+        taken = out.resolve().name in Result.read(folder).files
+    except UsageError:
+        return
+    if taken:
+        raise UsageError(f"--out would overwrite a file of the run in {folder}. Give another name.")
 
 
 def _beside(raw: pd.DataFrame, keep: Sequence[str], predicted: pd.DataFrame) -> pd.DataFrame:

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from assay.arrays import Array, Floats, Mask
 from assay.config.reading import DateOrder
-from assay.data.days import ORDERS, possible_days
-from assay.data.text import TEXT, blanked, cast, is_dated, known, matches
+from assay.data.days import ORDERS, SPREADSHEET_DAY_ZERO, possible_days
+from assay.data.text import TEXT, blanked, cast, holds, is_dated, known, matches
 from assay.errors import DataError
 
 FIRST_YEAR, LAST_YEAR = 1678, 2261
@@ -19,6 +19,7 @@ _STAMP = (
     r"(?::(?P<second>[0-6]\d(?:\.\d+)?))?\pZ?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|utc|[a-z]{2,3}t)?"
     r" ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?(?P<year> \d{4})?)?$"
 )
+_SERIAL = r"^\d{5}([.,]\d+)?$"
 _MICROSECONDS = pa.timestamp("us")
 
 
@@ -43,6 +44,10 @@ def read_dates(cells: pa.Array, calendar: Calendar, name: str) -> Array:
     stamps = cast(text, _MICROSECONDS)
     if stamps is None and not calendar.local:
         stamps = cast(text, pa.timestamp("us", "UTC"))
+    if stamps is None and holds(text, ".,") and matches(text.drop_null(), _SERIAL).all():
+        days = pc.replace_substring(text, ",", ".").cast(pa.float64())
+        seconds = np.rint(days.to_numpy(zero_copy_only=False) * 86_400).astype("timedelta64[s]")
+        return _in_range(np.datetime64(SPREADSHEET_DAY_ZERO) + seconds)
     if stamps is not None:
         return _in_range(stamps.to_numpy(zero_copy_only=False))
     return Written(text).stamps(calendar, name)

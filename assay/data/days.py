@@ -48,7 +48,7 @@ _SHAPES = [
 ]
 # With points and a short year the other parts need two digits: 1.2.10 is a version.
 _UNORDERED = re.compile(r"(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?(\d{4}|\d\d)(?<!\.\d\.\d\d)")
-_SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
+SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 
 
 def possible_days(written: str) -> list[date | None]:
@@ -59,7 +59,7 @@ def possible_days(written: str) -> list[date | None]:
         short = len(a) == len(c) == 2 and "." not in written
         return [_day(c, b, a), _day(c, a, b), _day(a, b, c) if short else None]
     if len(written) == 5 and written.isdecimal():
-        return [_SPREADSHEET_DAY_ZERO + timedelta(int(written))] * len(ORDERS)
+        return [SPREADSHEET_DAY_ZERO + timedelta(int(written))] * len(ORDERS)
     found = next(filter(None, (shape.fullmatch(written) for shape in _SHAPES)), None)
     return [_day(**found.groupdict("")) if found else None] * len(ORDERS)
 

@@ -20,7 +20,7 @@ from assay.limits import MOST_ROW_BYTES, check_size
 DELIMITERS = "\t;|,"
 """In order of preference: a file with tabs or semicolons often has commas too."""
 ONE_COLUMN = "\x1f"
-_REMARK = re.compile(r"#|.*[^\W\d]{2}.*[ :]|.* [^\W\d]{2}")
+_REMARK = re.compile(r"#|```|.*[^\W\d]{2}.*[ :]|.* [^\W\d]{2}")
 
 
 class Delimited:

@@ -3,7 +3,8 @@
 import csv
 import re
 from collections.abc import Collection, Iterator
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,8 @@ from assay.errors import DataError
 from assay.limits import check_size
 
 LINES_AT_ONCE = 200_000
-_COMMENT = r"^(?:#(?:\s|$)|% |sep=.\s*$)"
+MOST_LINES_IN_A_CELL = 20
+_COMMENT = r"^(?:#(?:\s|$)|% |```|sep=.\s*$)"
 
 
 def read_lists(
@@ -94,16 +96,17 @@ def _has_title(text: str, delimiter: str) -> bool:
 
 
 def _quoted(path: Path, lines: list[str], delimiter: str) -> pa.Array:
-    rows = []
-    for line in lines:
-        ended = line.rstrip("\r\n") + "\n"
+    """Line by line, so that a quote that is left open cannot swallow the rest of the file."""
+    rows, rest = [], iter(lines)
+    split = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
+    for line in rest:
         try:
-            row = next(csv.reader([ended], delimiter=delimiter, skipinitialspace=True))
+            row = next(split([line.rstrip("\r\n") + "\n"]))
+            if row and row[-1].endswith("\n"):
+                row = next(split(chain([line], islice(rest, MOST_LINES_IN_A_CELL)), strict=True))
         except csv.Error:
-            row = [ended]
-        if row and row[-1].endswith("\n"):
             raise DataError(
                 f"In {path}, a quote is left open in {line.strip()[:60]!r}. Close or remove it."
-            )
+            ) from None
         rows.append(row)
     return pa.array(rows, pa.large_list(TEXT))

@@ -15,6 +15,7 @@ from assay.data.column import Column
 from assay.data.dates import Calendar, Written, read_dates
 from assay.data.labels import as_text, spelling_groups
 from assay.data.numbers import Notation, doubtful, read_numbers, thousands_mark
+from assay.data.spellings import describe_merges
 from assay.data.text import (
     TEXT,
     cast,
@@ -82,10 +83,8 @@ def labelled(name: str, cells: pd.Series, role: Role | None) -> Found:
         return Found(Column(name, role), text.array, [])
     groups = spelling_groups(text)
     column = Column(name, role, tuple(sorted(group[0] for group in groups)))
-    merged = [f"{some(group[1:], 3)} as {group[0]!r}" for group in groups if len(group) > 1]
-    more = f", and {len(merged) - 3:,} more" if len(merged) > 3 else ""
-    note = f"In {name!r}, labels that differ only by case or spacing were merged: read "
-    notes = [Note(f"{note}{'; '.join(merged[:3])}{more}.")] if merged else []
+    merged = [group for group in groups if len(group) > 1]
+    notes = [Note(f"In {name!r}, {describe_merges(merged)}.")] if merged else []
     return Found(column, column.values(text), notes)
 
 
@@ -204,9 +203,9 @@ def _are_compact_dates(values: Floats) -> bool:
 
 
 def _are_serials(values: Floats) -> bool:
-    """Whole days from 1970 to 2050, as a spreadsheet counts them."""
+    """Days from 1970 to 2050, as a spreadsheet counts them. A fraction is the time of day."""
     days = values[~np.isnan(values)]
-    return bool(len(days) and days.min() >= 25_569 and days.max() < 55_154 and not (days % 1).any())
+    return bool(len(days) and days.min() >= 25_569 and days.max() < 55_154)
 
 
 def _dates(name: str, array: pa.Array, habits: Habits, forced: bool) -> Found | None:

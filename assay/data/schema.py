@@ -29,6 +29,7 @@ __all__ = [
     "find_column",
     "infer_columns",
     "locate_columns",
+    "named_as",
     "parse_columns",
     "parse_with_notices",
 ]
@@ -91,6 +92,12 @@ def locate_columns(raw: pd.DataFrame, columns: Sequence[Column]) -> dict[str, in
         loose = {fold(name): at for name, at in reversed(places.items()) if name not in wanted}
         places = {name: loose[fold(name)] for name in wanted if fold(name) in loose} | places
     return {column.name: places[column.name] for column in columns if column.name in places}
+
+
+def named_as(raw: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
+    """`raw` with its names spelled as those of `columns` are."""
+    names = {at: name for name, at in locate_columns(raw, columns).items()}
+    return raw.set_axis([names.get(at, name) for at, name in enumerate(raw)], axis=1)
 
 
 def parse_columns(raw: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:

@@ -141,6 +141,11 @@ def test_a_spreadsheets_day_numbers_are_dates_only_where_a_date_is_expected(load
     assert row == [pd.Timestamp("2024-01-01")] * 2 + [45292]
 
 
+def test_the_fraction_of_a_day_number_is_the_time_of_day(load):
+    dataset = load("at,y\n44263,1\n44263.0416666667,2\n44263.5,3\n", time="at")
+    assert dataset.frame["at"].tolist() == [pd.Timestamp(2021, 3, 8, hour) for hour in (0, 1, 12)]
+
+
 def test_roles_can_be_set(column):
     assert column("01", "02", roles={"X": "number"})[1].tolist() == [1, 2]
     assert column("1", "2", roles={"x": "category"})[0].levels == ("1", "2")

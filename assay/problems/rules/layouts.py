@@ -10,6 +10,7 @@ import pandas as pd
 
 from assay.arrays import Array, Floats, Ints
 from assay.data.schema import Column, as_text
+from assay.data.spellings import unified
 from assay.problems.rules.baskets import Baskets
 
 YES = frozenset({"true", "t", "yes", "y", "x"})
@@ -54,11 +55,15 @@ class Layout(ABC):
         return (self.cells(name, raw[name]) for name in self.columns if name in raw)
 
 
+@dataclass(frozen=True)
 class Named(Layout):
     """Each cell names an item: the one column of a long table, or the many of a wide one."""
 
+    spellings: Sequence[str] = ()
+    """The items as training spelled them."""
+
     def cells(self, name: str, cells: pd.Series) -> tuple[Ints, Sequence[str]]:
-        text = as_text(cells)
+        text, _ = unified(as_text(cells), self.spellings)
         return text.cat.codes.to_numpy(), text.cat.categories.tolist()
 
 
@@ -75,10 +80,12 @@ class Valued(Layout):
 
     numbers: Mapping[str, tuple[Column, Floats | None]] = field(default_factory=dict)
     """The columns of numbers, with the starts of their ranges if they have any."""
+    levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The values of the other columns, as training spelled them."""
 
     def cells(self, name: str, cells: pd.Series) -> tuple[Ints, Sequence[str]]:
         if name not in self.numbers:
-            text = as_text(cells)
+            text, _ = unified(as_text(cells), self.levels.get(name, ()))
             return text.cat.codes.to_numpy(), [f"{name}={value}" for value in text.cat.categories]
         column, cuts = self.numbers[name]
         values = column.parse(cells).to_numpy()

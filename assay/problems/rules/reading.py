@@ -15,9 +15,11 @@ from assay.config import Config
 from assay.data.dataset import Dataset
 from assay.data.inputs import choose_inputs, named
 from assay.data.reading import is_text, read_lists
-from assay.data.schema import Column, find_column
+from assay.data.schema import MISSING, Column, as_text, find_column
 from assay.data.sources import read_source
+from assay.data.spellings import describe_merges, stacked, unified, without_gap_words
 from assay.errors import DataError, UsageError, some
+from assay.exhibits import Note
 from assay.problems.rules.baskets import Baskets
 from assay.problems.rules.layouts import Layout, Named, OneHot, Valued, quantities, range_starts
 
@@ -36,9 +38,11 @@ class Listed(Dataset):
 
     @classmethod
     def read(cls, config: Config) -> "Listed":
-        baskets, _ = LISTS.baskets(listed(config.data))
+        rows, merged = _listed(config.data)
+        baskets, _ = LISTS.baskets(rows)
+        notes = [Note(f"Among the items, {describe_merges(merged)}.")] if merged else []
         sizes = pd.DataFrame({SIZE: np.diff(baskets.matrix.indptr).astype(float)})
-        return cls(sizes, sizes, (Column(SIZE, "number"),), baskets=baskets)
+        return cls(sizes, sizes, (Column(SIZE, "number"),), notes, baskets=baskets)
 
     @cached_property
     def row_hashes(self) -> Array:
@@ -55,23 +59,36 @@ class Reading:
         """The baskets, and how many rows were left out for naming none."""
         if isinstance(dataset, Listed):
             return dataset.baskets, 0
-        nameless = dataset.raw[list(self.layout.ids)].isna().any(axis=1)
-        return self.layout.baskets(dataset.raw)[0], int(nameless.sum())
+        raw, ids = dataset.raw.copy(deep=False), list(self.layout.ids)
+        for name in ids:
+            if raw[name].dtype.kind == "O" and raw[name].isin(MISSING).any():
+                raw[name] = without_gap_words(as_text(raw[name]))
+        return self.layout.baskets(raw)[0], int(raw[ids].isna().any(axis=1).sum())
 
 
 def listed(path: Path, known: Collection[str] = ()) -> pd.DataFrame:
     """A file of lists as a long table. Each basket is named by its line's number."""
+    return _listed(path, known)[0]
+
+
+def _listed(path: Path, known: Collection[str] = ()) -> tuple[pd.DataFrame, list[list[str]]]:
     entries = read_lists(path, items=known)
     # Arrow keeps what it has freed, which after a large file is more than the baskets need.
     pa.default_memory_pool().release_unused()
-    return pd.DataFrame({"basket": entries["line"] + 1, "item": entries["item"]}, copy=False)
+    items, merged = unified(entries["item"], known)
+    return pd.DataFrame({"basket": entries["line"] + 1, "item": items}, copy=False), merged
 
 
 def head(path: Path, known: Collection[str] = ()) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The entries on a text file's first line, and those on the next lines."""
+    """The entries on a text file's first line, past any title, and those on the next lines."""
     entries = read_lists(path, most_lines=HEAD, items=known)
-    first = entries["line"] == entries["line"].min()
-    return entries[first], entries[~first]
+    entries["item"], _ = unified(entries["item"], known)
+    sizes = entries.groupby("line").size()
+    below = sizes.iloc[len(sizes) // 2 :]
+    # Only above rows of one length can a shorter line be told from a small basket.
+    even = len(below) > 5 and (below == below.median()).mean() > 0.9
+    first = (sizes >= below.median()).idxmax() if even else entries["line"].min()
+    return entries[entries["line"] == first], entries[entries["line"] > first]
 
 
 def load(config: Config) -> Dataset:
@@ -120,6 +137,8 @@ def choose_layout(config: Config, dataset: Dataset) -> Reading:
     left = [name for name in left if name in include or not include]
     kind = config.basket_layout
     if not ids and len(left) == 2 and kind in (None, "long") and _is_long(dataset, *left):
+        if _names_baskets(dataset, left[1]) and not _names_baskets(dataset, left[0]):
+            left.reverse()
         ids, left = left[:1], left[1:]
     if config.item or kind == "long" or (ids and len(left) == 1 and not kind):
         if not ids or not (config.item or len(left) == 1):
@@ -127,7 +146,7 @@ def choose_layout(config: Config, dataset: Dataset) -> Reading:
                 "A long table needs both its columns named: --id BASKET --set item=COLUMN."
             )
         item = dataset.column(config.item or left[0], "item").name
-        return Reading(Named(ids, [item]), f"a row for each {item!r} in each {some(ids)}")
+        return _named(dataset, ids, [item], f"a row for each {item!r} in each {some(ids)}", {})
     excluded = {name: "excluded by the config" for name in dataset.raw if name not in left + ids}
     if not ids and len(left) > 2 and _names_rows(dataset.raw[left[0]]):
         first, *others = left
@@ -142,8 +161,23 @@ def choose_layout(config: Config, dataset: Dataset) -> Reading:
                 )
         return Reading(OneHot(ids, left), "a column for each item", excluded)
     if kind == "wide" or (not kind and _is_wide(dataset.raw, left)):
-        return Reading(Named(ids, left), "rows whose cells name items", excluded)
+        return _named(dataset, ids, left, "rows whose cells name items", excluded)
     return _valued(config, dataset, ids)
+
+
+def _named(
+    dataset: Dataset, ids: list[str], columns: list[str], how: str, excluded: Mapping[str, str]
+) -> Reading:
+    items, merged = unified(stacked([dataset.raw[name] for name in columns]))
+    layout = Named(ids, columns, items.cat.categories.tolist())
+    return Reading(layout, f"{how}; {describe_merges(merged)}" if merged else how, excluded)
+
+
+def _names_baskets(dataset: Dataset, name: str) -> bool:
+    """Whether a column's many values come in short runs, as the orders of a long table do."""
+    codes, values = pd.factorize(dataset.raw[name].iloc[:HEAD])
+    runs = 1 + np.count_nonzero(np.diff(codes))
+    return bool(max(20, len(codes) / 100) < runs < min(0.7 * len(codes), 1.1 * len(values)))
 
 
 def _is_long(dataset: Dataset, first: str, second: str) -> bool:
@@ -154,13 +188,9 @@ def _is_long(dataset: Dataset, first: str, second: str) -> bool:
 
 
 def likely_id(dataset: Dataset, layout: Layout) -> str | None:
-    """A column whose many values come in short runs, as the orders of a long table do."""
-    for name in [] if layout.ids or not isinstance(layout, Valued) else list(dataset.raw)[:2]:
-        codes, values = pd.factorize(dataset.raw[name].iloc[:HEAD])
-        runs = 1 + np.count_nonzero(np.diff(codes))
-        if max(20, len(codes) / 100) < runs < min(0.7 * len(codes), 1.1 * len(values)):
-            return str(name)
-    return None
+    """A column that seems to name the baskets, in a table whose rows were taken as baskets."""
+    names = [] if layout.ids or not isinstance(layout, Valued) else list(dataset.raw)[:2]
+    return next((str(name) for name in names if _names_baskets(dataset, name)), None)
 
 
 def _names_rows(cells: pd.Series) -> bool:
@@ -201,5 +231,6 @@ def _valued(config: Config, dataset: Dataset, ids: Sequence[str]) -> Reading:
         )
     numbers = [column for column in usable if column.role == "number"]
     starts = {c.name: (c, range_starts(dataset.frame[c.name].to_numpy())) for c in numbers}
-    layout = Valued(ids, [column.name for column in usable], starts)
+    levels = {column.name: column.levels for column in usable}
+    layout = Valued(ids, list(levels), starts, levels)
     return Reading(layout, "a table whose items are column=value", excluded)
