@@ -7,11 +7,11 @@ forecasts and times stay in WORK and are used again. Our times are those of whol
 """
 
 import argparse
-import json
 import os
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -61,19 +61,18 @@ def main():
     parser.add_argument("--groups", nargs="+", choices=peer.SEASONS, default=list(peer.SEASONS))
     parser.add_argument("--budget", default=60, help="seconds for each of our commands")
     parser.add_argument("--trials", help="a number of trials, in place of the budget")
+    parser.add_argument("--no-peer", action="store_true")
     args = parser.parse_args()
-    if not (args.work / "statsforecast.json").exists():
-        peer.main(args.work)
-    peer_seconds = json.loads((args.work / "statsforecast.json").read_text())
     options = ["--trials", args.trials] if args.trials else ["--budget", args.budget]
-    rows = {"assay": {}, "statsforecast": {}}
+    rows = defaultdict(dict)
     for group in args.groups:
         series, season, folder = list(M3.subset(group)), peer.SEASONS[group], args.work / group
         seconds = run_assay(series, season, folder, options)
         ours = pd.read_csv(folder / "results" / "forecast.csv", index_col="id")
-        theirs = pd.read_csv(args.work / f"statsforecast_{group}.csv", index_col="unique_id")
         rows["assay"][group] = figures(series, season, ours, seconds)
-        rows["statsforecast"][group] = figures(series, season, theirs, peer_seconds[group])
+        print(f"{group}: MASE {rows['assay'][group]['mase']:.3f} in {seconds:.0f} s", flush=True)
+        if not args.no_peer:
+            rows["statsforecast"][group] = figures(series, season, *peer.run(group, args.work))
     for tool, groups in rows.items():
         table = pd.DataFrame(groups).T
         table.loc["all"] = overall(table)

@@ -70,7 +70,9 @@ def main():
     print(f"{seconds:.1f} s of {args.budget}, peak memory {peak / 1e9:.2f} GB")
     print(f"{complete:,} of {args.series:,} series have a forecast")
     print(pd.read_csv(out / "diagnostics.csv").model.value_counts().to_dict())
-    print(f"held-out MASE {result['metrics']['mase']:.3f}, baseline {result['baseline']['mase']:.3f}")
+    print(
+        f"held-out MASE {result['metrics']['mase']:.3f}, baseline {result['baseline']['mase']:.3f}"
+    )
 
 
 if __name__ == "__main__":

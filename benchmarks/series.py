@@ -1,6 +1,6 @@
 """Two published fits reproduced, and a whole run on each public series.
 
-    python benchmarks/series.py DATA/series WORK
+python benchmarks/series.py DATA/series WORK
 """
 
 import argparse
@@ -65,10 +65,12 @@ def main():
     parser.add_argument("work", type=Path)
     parser.add_argument("--files", nargs="*", choices=RUNS, default=list(RUNS))
     parser.add_argument("--budget", default="25")
+    parser.add_argument("--trials", help="a number of trials, in place of the budget")
     args = parser.parse_args()
+    limit = ["--trials", args.trials] if args.trials else ["--budget", args.budget]
     checks = worked_checks(args.data)
     for name in args.files:
-        run(name, args.data, args.work, ["--budget", args.budget])
+        run(name, args.data, args.work, limit)
     sys.exit(not all(checks))
 
 

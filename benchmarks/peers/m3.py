@@ -20,21 +20,23 @@ def history(series):
     )
 
 
-def main(folder):
-    folder.mkdir(parents=True, exist_ok=True)
-    seconds = {}
-    for group, season in SEASONS.items():
+def run(group, folder):
+    """The forecasts and their seconds, from `folder` if they have been made before."""
+    table, timing = (folder / f"statsforecast_{group}.{kind}" for kind in ("csv", "json"))
+    if not timing.exists():
         series = list(M3.subset(group))
         frame = history(series)
         start = time.perf_counter()
         kinds = AutoARIMA, AutoETS, AutoCES, DynamicOptimizedTheta
-        models = [kind(season_length=season) for kind in kinds]
+        models = [kind(season_length=SEASONS[group]) for kind in kinds]
         engine = StatsForecast(models, freq=1, n_jobs=-1, fallback_model=Naive())
         forecasts = engine.forecast(df=frame, h=series[0].h).set_index(["unique_id", "ds"])
-        forecasts.median(axis=1).rename("forecast").to_csv(folder / f"statsforecast_{group}.csv")
-        seconds[group] = time.perf_counter() - start
-    (folder / "statsforecast.json").write_text(json.dumps(seconds))
+        folder.mkdir(parents=True, exist_ok=True)
+        forecasts.median(axis=1).rename("forecast").to_csv(table)
+        timing.write_text(json.dumps(time.perf_counter() - start))
+    return pd.read_csv(table, index_col="unique_id"), json.loads(timing.read_text())
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    for name in SEASONS:
+        run(name, Path(sys.argv[1]))

@@ -59,6 +59,24 @@ def test_white_noise_is_forecast_by_its_mean(solve):
     assert solved.predict()["forecast"].to_numpy() == pytest.approx(values.mean())
 
 
+def test_noise_among_patterned_series_keeps_its_mean(solve):
+    flat = [dated(50 + noise(48, seed), shop=f"flat{seed}") for seed in range(15)]
+    solved = solve(pd.concat([shops(20), *flat]), **ASK, id="shop", algorithms="theta,mean")
+    found = solved.outcome.outputs["diagnostics.csv"]
+    assert found.groupby("kind")["model"].agg(set).to_dict() == {
+        "noise": {"mean"},
+        "regular": {"theta"},
+    }
+
+
+def test_a_label_in_another_case_is_the_same_series(solve):
+    frame = shops(2).reset_index(drop=True)
+    frame.loc[5, "shop"] = "S0"
+    solved = solve(frame, **QUICK, id="shop")
+    assert solved.predict()["id"].unique().tolist() == ["s0", "s1"]
+    pd.testing.assert_frame_equal(solved.predict(frame.rename(columns=str.upper)), solved.predict())
+
+
 def test_a_stationary_series_tries_arma_first(solve):
     values = lfilter([1], [1, -0.6], noise(120))
     solved = solve(pd.DataFrame({"y": values}), target="y", horizon=20, trials=1)
@@ -94,7 +112,7 @@ def test_known_regressors_come_from_the_last_rows_or_from_a_new_file(solve):
         none = solved.predict(frame[72:].assign(offer=0)[columns])["forecast"].to_numpy()
         assert planned - none == pytest.approx(50 * offer[72:], rel=0.1, abs=1)
     with pytest.raises(DataError, match="'offer' has no value for 2021-06-01"):
-        solved.predict(frame[72:77])
+        solved.predict(frame[72:].assign(offer=[0, 1, 0, 0, 1, None]))
 
 
 def test_a_countrys_holidays_are_learned(solve):
@@ -108,15 +126,15 @@ def test_a_countrys_holidays_are_learned(solve):
 
 def test_attributes_tell_a_new_series_what_its_kind_does(solve):
     def shop(number, length):
-        jump = (60 if number % 2 else -60) * (np.arange(length) >= 10)
-        values = 200 + jump + 3 * noise(length, number)
+        jump = (20 if number % 2 else -20) * (np.arange(length) >= 10)
+        values = 200 + jump + 4 * noise(length, number)
         start = pd.Timestamp("2020-01-01") - pd.DateOffset(years=length)
         return dated(values, "YS", start, shop=f"s{number}", kind="ab"[number % 2])
 
     frame = pd.concat([shop(number, 10 if number < 2 else 16) for number in range(120)])
     settings = {"algorithms": "lag_boosting", "trials": 1, "attributes": "kind", "horizon": 1}
     forecast = solve(frame, **ASK | settings, id="shop").predict().set_index("id")["forecast"]
-    assert forecast["s1"] - forecast["s0"] > 20
+    assert forecast["s0"] < 195 < 205 < forecast["s1"]
 
 
 def test_newer_history_moves_the_forecast_without_a_search(solve):

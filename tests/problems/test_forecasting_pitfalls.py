@@ -143,7 +143,9 @@ def test_a_late_item_is_not_padded_and_a_discontinued_one_is_not_forecast(solve)
 
 def test_steep_growth_does_not_explode(solve):
     values = 10 * 1.25 ** np.arange(24) * np.exp(0.1 * noise(24))
-    forecast, _ = tables(solve(dated(values), **ASK | {"horizon": 24}, trials=8))
+    solved = solve(dated(values), **ASK | {"horizon": 24}, algorithms="ces", trials=1)
+    forecast, found = tables(solved)
+    assert found.loc[0, "model"] == solved.outcome.best == "naive" and "ran away" in solved.notes
     assert np.isfinite(forecast["upper_95"]).all()
     assert forecast["forecast"].between(values[-1] / 2, 20 * values[-1]).all()
 

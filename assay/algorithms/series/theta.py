@@ -21,7 +21,10 @@ class Theta(Adjusting):
         return {"variant": Choice(tuple(VARIANTS)), "log": Choice((False, True))}
 
     def starts(self, shape: Shape) -> Sequence[Start]:
-        return [Trusted(10, {"variant": "dynamic_optimised", "log": False}), Start(27, {"log": True})]
+        return [
+            Trusted(10, {"variant": "dynamic_optimised", "log": False}),
+            Start(27, {"log": True}),
+        ]
 
     def cost(self, shape: Shape, params: Params) -> float:
         return shape.seconds(1, 2.5)

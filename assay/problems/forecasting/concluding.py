@@ -12,7 +12,14 @@ from assay.metrics.forecasting import LOSSES, overall
 from assay.problems.base import Ingredient, Outcome
 from assay.problems.forecasting import figures, notes
 from assay.problems.forecasting.intervals import LEVELS
-from assay.problems.forecasting.method import Combined, Method, Order, calibrated, submit_all
+from assay.problems.forecasting.method import (
+    Combined,
+    Method,
+    Order,
+    calibrated,
+    stand_in,
+    submit_all,
+)
 from assay.problems.forecasting.model import ForecastModel, bounds, forecast_table, steps_table
 from assay.problems.forecasting.work import KINDS, MOST_RESIDUALS, SeriesWork, Task
 from assay.problems.series import diagnostics
@@ -91,7 +98,7 @@ def conclude(
     ahead = bounds(panel, final.task.origins, shipped, future)
     gallery = figures.Gallery(job, final, future, backtests, predicted, ahead, naive)
     return Outcome(
-        best=best if future.shares.any() else job.baseline.name,
+        best=best if future.shares.any() else table["model"].mode()[0],
         model=ForecastModel(panel.layout, shipped, job.rows, forecast, final.learned),
         recipe=recipe,
         basis=_basis(job),
@@ -110,6 +117,7 @@ def conclude(
             *doubts,
             *notes.outcome_notes(job, verdicts, table, metrics),
             *_late(final, scoring),
+            *_unusable(final, future),
         ],
     )
 
@@ -149,8 +157,7 @@ def _series_table(
     names = np.array([member.algorithm.name for member in final.method.members])
     models = []
     for origin, shares in zip(final.task.origins, future.shares, strict=True):
-        spare = job.baseline.name if 1 < period <= origin.seen else "naive"
-        used = set(names[shares > 0].tolist()) or {spare}
+        used = set(names[shares > 0].tolist()) or {stand_in(panel, origin).name}
         models.append("blend" if len(used) > 1 else used.pop())
     residual = [diagnostics.ljung_box(errors, period).overall_p for errors in future.residuals]
     table = table.assign(
@@ -188,6 +195,14 @@ def _blend_entry(job: "ForecastJob", best: str, backtests: Combined) -> Entry:
         else "one model was asked for"
     )
     return Entry("blend", "declined", reason=why)
+
+
+def _unusable(final: Order, future: Combined) -> list[Note]:
+    text = (
+        "The models that won the backtests failed or ran away over this horizon, so the forecast "
+        "is a naive one, which the scores do not describe. A shorter --horizon may mend that."
+    )
+    return [] if final.late or future.shares.any() else [Note(text, warning=True)]
 
 
 def _late(*orders: Order) -> list[Note]:

@@ -9,10 +9,12 @@ import numpy as np
 
 from assay.algorithms.base import Params
 from assay.algorithms.series.base import Forecaster
-from assay.algorithms.series.simple import SeasonalNaive
+from assay.algorithms.series.simple import Naive, SeasonalNaive
 from assay.arrays import Floats, Ints
+from assay.metrics.forecasting import naive_error
 from assay.problems.forecasting.intervals import LEVELS, Calibration
-from assay.problems.forecasting.work import Batch, SeriesWork, Task
+from assay.problems.forecasting.panel import Panel
+from assay.problems.forecasting.work import Batch, Origin, SeriesWork, Task
 from assay.search.workers import Workers
 
 CHUNK_SECONDS = 0.5
@@ -39,7 +41,7 @@ class Combined:
     residuals: Floats
     kinds: Ints
     shares: Floats
-    """The weight that each member had. None has any where the baseline stood in."""
+    """The weight that each member had. None has any where a naive forecast stood in."""
 
     @classmethod
     def of(cls, batches: Sequence[Batch], weights: Floats, kinds: Ints, spare: Batch) -> "Combined":
@@ -96,7 +98,7 @@ class Order:
             self.calls[workers.submit(SeriesWork.refit, *args)] = place, rows.tolist()
 
     def collect(self, done: set[Future[Any]], work: SeriesWork) -> Combined:
-        """Every origin gets a forecast: if no member made one, the baseline's."""
+        """Every origin gets a forecast: if no member made one, a naive one."""
         task, horizon = self.task, work.panel.layout.horizon
         *self.batches, spare = (
             Batch.empty(len(task.origins), horizon, task.residuals)
@@ -111,9 +113,20 @@ class Order:
         kinds = np.max([np.maximum(batch.kinds, 0) for batch in self.batches], axis=0)
         weights = self.method.weights
         bare = np.flatnonzero(~Combined.of(self.batches, weights, kinds, spare).shares.any(axis=1))
-        rest = Task([task.origins[row] for row in bare], (), task.residuals)
-        spare.put(bare.tolist(), work.forecast(SeasonalNaive(), {}, rest, None))
+        for row in bare.tolist():
+            algorithm = stand_in(work.panel, task.origins[row])
+            rest = Task([task.origins[row]], (), task.residuals)
+            spare.put([row], work.forecast(algorithm, {"drift": False}, rest, None))
         return Combined.of(self.batches, weights, kinds, spare)
+
+
+def stand_in(panel: Panel, origin: Origin) -> Forecaster:
+    """Last season's value, unless the last value has been much the nearer, as in steep growth."""
+    values, period = panel.series[origin.series].values[: origin.seen], panel.layout.seasons[0]
+    seasonal = 1 < period <= origin.seen
+    if seasonal and naive_error(values, period) <= 2 * naive_error(values, 1):
+        return SeasonalNaive()
+    return Naive()
 
 
 def submit_all(orders: Sequence[Order], workers: Workers) -> None:
@@ -132,7 +145,9 @@ def submit_all(orders: Sequence[Order], workers: Workers) -> None:
         orders[at].submit(place, workers)
 
 
-def calibrated(method: Method, errors: Floats, spread: Floats, kinds: Ints, windows: float) -> Method:
+def calibrated(
+    method: Method, errors: Floats, spread: Floats, kinds: Ints, windows: float
+) -> Method:
     """With intervals that fit these errors. A kind that has none takes those of all."""
     groups = [kinds == kind for kind in range(len(method.weights))]
     groups = [rows if rows.any() else ~rows for rows in groups]

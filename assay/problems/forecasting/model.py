@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from assay.data.schema import named_as
 from assay.problems.base import Model, Scored
 from assay.problems.forecasting.intervals import LEVELS
 from assay.problems.forecasting.layout import Layout
@@ -47,6 +48,7 @@ class ForecastModel(Model):
             return Scored(self.forecast.copy())
         layout, rows = self.layout, self.rows
         if raw is not None:
+            raw = named_as(raw, self.optional)
             # Future rows alone need not repeat what only the history has.
             valued = raw.filter([layout.keys.target.name]).notna().any(axis=None)
             needed = layout.others if valued else layout.known

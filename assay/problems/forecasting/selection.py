@@ -11,6 +11,7 @@ from assay.problems.forecasting.method import Combined, Member
 from assay.problems.forecasting.weights import clearly_beats, weigh
 from assay.problems.forecasting.windows import Cases
 from assay.problems.forecasting.work import KINDS, Batch
+from assay.problems.series.evaluation import ENOUGH_SERIES
 
 UNTRUSTED = 0.03
 SUITED = {"regular": 0.0, "noise": 0.5, "intermittent": 3.0}
@@ -60,7 +61,10 @@ class Selector:
             weights = np.eye(len(contenders))[losses.mean(axis=1).argmin()]
         if kind == "noise" and suited.any():
             mix = sum(w * c.forecast for w, c in zip(weights, contenders, strict=True) if w)
-            if not clearly_beats(self._losses(np.asarray(mix), kind, rows), losses[suited][0]):
+            # Where most series have a pattern, those that pass a weak test mostly have one too.
+            pooled = len(set(self.cases.series[rows])) >= ENOUGH_SERIES and rows.mean() < 0.5
+            mixed = self._losses(np.asarray(mix), kind, rows)
+            if not clearly_beats(mixed, losses[suited][0], pooled=pooled):
                 return np.eye(len(contenders))[suited.argmax()]
         return weights
 

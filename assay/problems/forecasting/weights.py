@@ -31,10 +31,11 @@ def weigh(losses: Floats, trust: Floats) -> Floats:
     return np.asarray(weights / weights.sum())
 
 
-def clearly_beats(losses: Floats, other: Floats) -> bool:
+def clearly_beats(losses: Floats, other: Floats, *, pooled: bool = False) -> bool:
+    """By a margin and, unless the backtests are `pooled` over many series, by a t test."""
     gain = (other - losses).mean()
     error = _standard_error((other - losses)[None], other.mean(keepdims=True))[0]
-    bar = special.stdtrit(max(1, len(losses) - 1), CONFIDENCE)
+    bar = 0 if pooled else special.stdtrit(max(1, len(losses) - 1), CONFIDENCE)
     return bool(gain > bar * error and gain > LEAST_GAIN * other.mean())
 
 

@@ -61,7 +61,9 @@ class Batch:
         values, steps = history.values, slice(history.horizon)
         errors = values[len(values) - len(found.fitted) :] - found.fitted
         self.mean[row, steps] = np.maximum(found.mean, 0) if values.min() >= 0 else found.mean
-        self.spread[row, steps] = _deviation(errors, history) * found.growth * _widening(found, history)
+        self.spread[row, steps] = (
+            _deviation(errors, history) * found.growth * _widening(found, history)
+        )
         if kept := min(len(errors), self.residuals.shape[1]):
             self.residuals[row, -kept:] = errors[-kept:] / (np.abs(values).max() or 1)
         self.forms[row] = found.form

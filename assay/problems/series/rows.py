@@ -55,7 +55,8 @@ class Keys:
             raise UsageError(f"{config.problem} needs --target, the column that holds the series.")
         target = dataset.column(config.target, "--target")
         time = dataset.column(config.time, "--time") if config.time else None
-        ids = tuple(Column(dataset.column(name, "--id").name, "category") for name in config.id)
+        named = (dataset.column(name, "--id") for name in config.id)
+        ids = tuple(c if c.role == "category" else Column(c.name, "category") for c in named)
         keys = cls(target, time, ids)
         if len({column.name for column in keys.columns}) < len(keys.columns):
             raise UsageError("--target, --time and --id must name different columns.")

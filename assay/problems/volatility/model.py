@@ -6,6 +6,7 @@ import pandas as pd
 
 from assay.algorithms.base import Params
 from assay.algorithms.volatility.base import VarianceModel
+from assay.data.schema import named_as
 from assay.problems.base import Model, Scored
 from assay.problems.series.newer import continued
 from assay.problems.series.rows import Rows
@@ -30,8 +31,9 @@ class VolatilityModel(Model):
         """`raw` holds newer history, to which the same model is fitted anew."""
         if raw is None and self.forecast is not None:
             return Scored(self.forecast.copy())
-        terms = self.terms
-        rows = self.rows if raw is None else continued(self.rows, raw, terms.keys, terms.calendar)
+        terms, rows = self.terms, self.rows
+        if raw is not None:
+            rows = continued(rows, named_as(raw, self.optional), terms.keys, terms.calendar)
         market = Market.of(rows, terms)
         windows = map(market.whole, range(len(market.returns)))
         return Scored(
