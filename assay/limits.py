@@ -8,6 +8,8 @@ MOST_CELLS = 500_000_000
 MOST_BYTES = 4 * 2**30
 """Of a table once it is unpacked. A file that is scored in batches may have any length."""
 MOST_ROW_BYTES = 4 * 2**20
+MOST_JSON_LIST_BYTES = 2**28
+"""A list is parsed whole, and then takes over ten times its size."""
 MOST_WORKBOOK_BYTES = 2**30
 MOST_SHEET_CELLS = 50_000_000
 MOST_CLASSES = 1000

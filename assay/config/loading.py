@@ -1,5 +1,6 @@
 """From YAML files and `--set` pairs to a `Config`, and back."""
 
+import os
 import re
 import reprlib
 from collections.abc import Iterable, Mapping
@@ -126,7 +127,8 @@ def _is_path(key: str) -> bool:
 def _anchored(value: object, folder: Path) -> object:
     if isinstance(value, list):
         return [_anchored(path, folder) for path in value]
-    return folder / Path(value).expanduser() if isinstance(value, str) else value
+    # Path.expanduser raises for a name such as `~$sales.xlsx`.
+    return folder / os.path.expanduser(value) if isinstance(value, str) else value  # noqa: PTH111
 
 
 def _merge(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ import pyarrow as pa
 from charset_normalizer import from_bytes
 
 from assay.errors import DataError, UsageError, some
+from assay.exhibits import Note
 from assay.limits import MOST_ROW_BYTES, check_limit, check_size
 
 PACKED = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".zip": None}
@@ -99,6 +100,12 @@ class TextFile:
         if text is None or "\0" in str(text):
             raise DataError(f"{path} holds bytes that are not text. Save it as {FORMATS}.")
         return cls(path, text.encoding, str(text), short)
+
+    @property
+    def notes(self) -> list[Note]:
+        """Any bytes pass for Windows-1252, so that reading is a guess."""
+        text = "The file was read as Windows-1252. If its letters look wrong, save it as UTF-8."
+        return [Note(text)] if self.encoding == "cp1252" else []
 
     @contextmanager
     def lines(self) -> Iterator[IO[str]]:

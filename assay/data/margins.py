@@ -23,10 +23,6 @@ def without_empty_rows(raw: pd.DataFrame) -> pd.DataFrame:
     return raw[~empty].reset_index(drop=True)
 
 
-def without_margins(raw: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
-    return without_empty_rows(raw), []
-
-
 def without_footer(raw: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
     notes: list[Note] = []
     while len(raw) > 2 and len(notes) < MOST_FOOTER_ROWS and (label := _footer(raw)):

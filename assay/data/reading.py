@@ -56,7 +56,6 @@ class Source:
     path: Path
     settings: ReadingSettings
     notes: list[Note] = field(default_factory=list)
-    semicolons: bool = False
 
     def table(self) -> pd.DataFrame:
         (frame,) = self._frames(streaming=False)
@@ -83,12 +82,17 @@ class Source:
                 case "workbook":
                     yield self._sheet()
                 case "records":
-                    text = TextFile.open(self.path)
+                    text = self._text()
                     if not streaming:
                         text.check_size(1)
                     yield from self._named(record_tables(text), streaming)
                 case "delimited":
-                    yield from self._delimited(TextFile.open(self.path), streaming)
+                    yield from self._delimited(self._text(), streaming)
+
+    def _text(self) -> TextFile:
+        text = TextFile.open(self.path)
+        self.notes += text.notes
+        return text
 
     def _parquet(self, streaming: bool) -> Iterator[pa.Table]:
         with pq.ParquetFile(self.path, pre_buffer=False, buffer_size=2**20) as file:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -10,6 +11,7 @@ import pyarrow as pa
 from assay.data.files import TextFile
 from assay.data.text import TEXT, spell
 from assay.errors import DataError
+from assay.limits import MOST_JSON_LIST_BYTES, MOST_ROW_BYTES, check_limit, check_size
 
 BATCH_CHARACTERS = 2**24
 # Numbers stay as they were written, like those of any other text file.
@@ -23,13 +25,18 @@ def record_tables(file: TextFile) -> Iterator[pa.Table]:
     size = max(1, BATCH_CHARACTERS * (file.top.count("{") or 1) // (1 + len(file.top)))
     while batch := list(islice(records, size)):
         names |= dict.fromkeys(chain.from_iterable(batch))
+        check_size(file.path, len(batch), len(names))
         yield pa.table({name: _text([record.get(name) for record in batch]) for name in names})
 
 
 def _records(file: TextFile) -> Iterator[dict[str, Any]]:
     with file.lines() as lines:
         listed = file.top.lstrip().startswith("[")
-        for number, line in enumerate([lines.read()] if listed else lines, 1):
+        most = MOST_JSON_LIST_BYTES if listed else MOST_ROW_BYTES
+        unit = "bytes in a list" if listed else "bytes in a line"
+        pieces = iter(partial(lines.read if listed else lines.readline, most + 1), "")
+        for number, line in enumerate(pieces, 1):
+            check_limit(file.path, len(line), most, unit, "Write a record on each line.")
             if line.isspace():
                 continue
             try:

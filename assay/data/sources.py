@@ -12,7 +12,7 @@ import pandas as pd
 
 from assay.config import Config
 from assay.config.lifecycle import VARIABLE
-from assay.data.margins import without_margins
+from assay.data.margins import without_empty_rows
 from assay.data.reading import Source
 from assay.errors import AssayError, DataError, UsageError, some
 from assay.exhibits import Note
@@ -31,7 +31,6 @@ TAKE_A_TIMEOUT = ("postgresql", "mysql", "mariadb")
 class Gathered:
     raw: pd.DataFrame
     notes: Sequence[Note] = ()
-    semicolons: bool = False
 
 
 def read_source(config: Config) -> pd.DataFrame:
@@ -46,9 +45,9 @@ def gather(config: Config) -> Gathered:
     frames: list[pd.DataFrame] = []
     notes, rows = list[Note](), 0
     for source in sources:
-        frame, margins = without_margins(source.table())
+        frame = without_empty_rows(source.table())
         frames.append(frame)
-        notes += [*source.notes, *margins]
+        notes += source.notes
         check_size(config.data, rows := rows + len(frame), frame.shape[1])
         if odd := set(frames[0]) ^ set(frame):
             raise DataError(
@@ -57,7 +56,7 @@ def gather(config: Config) -> Gathered:
             )
     if len(frames) > 1:
         notes = [Note(f"Read {len(frames):,} files."), *list(dict.fromkeys(notes))[:MOST_NOTES]]
-    return Gathered(_stacked(frames), notes, all(source.semicolons for source in sources))
+    return Gathered(_stacked(frames), notes)
 
 
 def source_files(path: Path) -> list[Path]:

@@ -30,6 +30,11 @@ def test_broken_configs(tmp_path, text, message):
         load_config(tmp_path / "c.yaml", {})
 
 
+def test_a_file_name_may_start_with_a_tilde(tmp_path):
+    (tmp_path / "c.yaml").write_text("data: ~$sales.xlsx")
+    assert load_config(tmp_path / "c.yaml", {}).data == tmp_path / "~$sales.xlsx"
+
+
 def test_labels_and_names_stay_as_typed_and_survive_a_rerun(tmp_path):
     path = tmp_path / "c.yaml"
     path.write_text(

@@ -26,7 +26,8 @@ LISTS, ORDERS = lines(BASKETS), lines([("order", "product"), *LONG])
 def edges(path, **settings):
     config = make_config({"data": path, "problem": "ranking", **settings})
     dataset = RANKING.load(config)
-    rows = dataset.frame[find_ends(config, dataset.raw).names].astype(object).fillna("gap")
+    rows = dataset.frame[find_ends(config, dataset.raw).names].astype(object)
+    rows = rows.where(rows.notna(), None)
     return list(rows.itertuples(index=False, name=None)), " ".join(n.text for n in dataset.notes)
 
 
@@ -66,7 +67,7 @@ def test_merged_nodes_are_reported_and_can_be_kept_apart(save):
 
 def test_numbered_nodes_with_gaps_and_decimals(save):
     found, _ = edges(save("from,to\n1,2\n2,1.0\n1,NA\n"))
-    assert found == [("1", "2"), ("2", "1"), ("1", "gap")]
+    assert found == [("1", "2"), ("2", "1"), ("1", None)]
     assert edges(save("from,to\nEU,NA\nNA,EU\n"))[0] == [("EU", "NA"), ("NA", "EU")]
 
 

@@ -209,6 +209,30 @@ def test_a_table_past_a_limit_is_refused(load, tmp_path, monkeypatch, limit):
             load(path)
 
 
+@pytest.mark.parametrize(
+    ("limit", "text", "unit"),
+    [
+        ("assay.limits.MOST_COLUMNS", "".join(f'{{"k{n}": 1}}\n' for n in range(30)), "columns"),
+        ("assay.data.records.MOST_ROW_BYTES", '{"a": "a text that goes on"}\n', "bytes in a line"),
+        (
+            "assay.data.records.MOST_JSON_LIST_BYTES",
+            '[{"a": 1},\n{"a": 2},\n{"a": 3}]',
+            "bytes in a list",
+        ),
+    ],
+    ids=["keys", "line", "list"],
+)
+def test_records_past_a_limit_are_refused(load, monkeypatch, limit, text, unit):
+    monkeypatch.setattr(limit, 20)
+    with pytest.raises(DataError, match=f"more than 20 {unit}"):
+        load(text, "a.json")
+
+
+def test_only_a_guessed_encoding_is_reported(load):
+    assert "Windows-1252" in load(CLEAN.encode("cp1252")).notes[0].text
+    assert not load(CLEAN).notes and not load("a,b\n1,x\n2,y\n").notes
+
+
 def test_a_far_cell_in_a_sheet_is_refused_and_a_formatted_one_is_not(load, tmp_path):
     book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
     for row in [["a", "b"], *[[1, 2]] * 5]:
