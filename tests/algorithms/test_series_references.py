@@ -120,8 +120,20 @@ def test_simulated_airline_coefficients_are_recovered():
     def lags(ordinary, seasonal):
         return np.convolve([1, ordinary], [1, *[0] * 11, seasonal])
 
-    found = airline(lfilter(lags(-0.4, -0.56), lags(-1, -1), noise(900)), 12)["coef"]
+    values = lfilter(lags(-0.4, -0.56), lags(-1, -1), noise(900))
+    found = airline(values, 12)["coef"]
     assert (found["ma1"], found["sma1"]) == pytest.approx((-0.4, -0.56), abs=0.07)
+    exact = ARIMA(values[-100:], order=(0, 1, 1), seasonal_order=(0, 1, 1, 12)).fit().params
+    assert list(airline(values[-100:], 12)["coef"].values()) == pytest.approx(exact[:2], abs=0.005)
+
+
+@pytest.mark.parametrize("season", ["airline", "search"])
+def test_seasonal_arimax(season):
+    known = np.append(noise(60, 1) > 0.8, [0, 1, 0, 1]).astype(float)
+    truth = 100 + np.arange(64) + np.tile([9, -3, -10, 4], 16) + 15 * known
+    extra = {"known": known[:, None]}
+    found = forecast("arima", truth[:60] + 0.5 * noise(60), 4, (4,), extra, season=season)
+    assert found.mean == pytest.approx(truth[60:], abs=1.5)
 
 
 @pytest.mark.parametrize("name", ["arima", "ets", "theta", "decomposition", "lag_boosting"])

@@ -11,6 +11,8 @@ from tests.series import dated, noise, seasonal, shops
 
 ASK = {"target": "y", "time": "t", "horizon": 6}
 QUICK = ASK | {"algorithms": "theta", "trials": 1}
+SEASONS = {"MS": 12, "ME": 12, "BME": 12, "BMS": 12, "SMS": 24, "QE": 4, "QS-FEB": 4, "YE": 1}
+SEASONS |= {"W-FRI": 52, "D": 7, "B": 5, "h": 24, "bh": 8, "15min": 96}
 
 
 @pytest.fixture
@@ -61,13 +63,7 @@ def test_only_a_series_that_has_been_negative_is_forecast_below_zero(solve, last
     assert (forecast["forecast"].min() < 0, forecast["lower_95"].min() < 0) == (negative, negative)
 
 
-@pytest.mark.parametrize(
-    ("freq", "season"),
-    {
-        **{"MS": 12, "ME": 12, "BME": 12, "BMS": 12, "SMS": 24, "QE": 4, "QS-FEB": 4, "YE": 1},
-        **{"W-FRI": 52, "D": 7, "B": 5, "h": 24, "bh": 8, "15min": 96},
-    }.items(),
-)
+@pytest.mark.parametrize(("freq", "season"), SEASONS.items())
 def test_the_frequency_survives_missing_and_unsorted_rows(prepare, freq, season):
     whole = dated(seasonal(126), freq)
     job = prepare(whole[:120].drop([17, 50, 51, 118]).sample(frac=1, random_state=0))

@@ -47,8 +47,17 @@ def airline(values: Floats, period: int, known: Floats | None = None) -> Any:
     """ARIMA(0,1,1)(0,1,1), by maximum likelihood."""
     from statsforecast.arima import Arima
 
-    seasonal = {"order": (0, 1, 1), "period": period}
-    return Arima(values, (0, 1, 1), seasonal, xreg=known, method="CSS-ML")
+    def fitted(series: Floats, differences: int, xreg: Floats | None, **options: Any) -> Any:
+        order = (0, differences, 1)
+        seasonal = {"order": order, "period": period}
+        return Arima(series, order, seasonal, xreg, include_mean=False, method="CSS-ML", **options)
+
+    def differenced(series: Floats) -> Floats:
+        return np.diff(series[period:] - series[:-period], axis=0)
+
+    # On levels, the diffuse start makes the likelihood so rough that the optimiser never moves.
+    found = fitted(differenced(values), 0, None if known is None else differenced(known))
+    return fitted(values, 1, known, fixed=found["coef"])
 
 
 def searched(values: Floats, criterion: str, **limits: Any) -> Any:

@@ -45,6 +45,8 @@ class VarianceModel(Algorithm[Shape]):
     interpretable = True
     analytic: ClassVar[bool] = True
     """Whether its forecasts beyond one step have a formula. If not, they are simulated."""
+    reverts: ClassVar[bool] = True
+    """Whether its forecasts return to a long-run level."""
 
     def process(self, params: Params) -> Any:
         raise NotImplementedError

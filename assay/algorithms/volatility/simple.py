@@ -25,6 +25,7 @@ class Ewma(VarianceModel):
     """An exponentially weighted mean of squared returns, as in RiskMetrics."""
 
     name = "ewma"
+    reverts = False
 
     def space(self, shape: Shape) -> Space:
         return {"decay": Real(0.8, 0.995)}

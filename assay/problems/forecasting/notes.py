@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 
 def reading_notes(panel: Panel) -> list[Note]:
     layout = panel.layout
-    seasons = " and ".join(str(period) for period in layout.seasons if period > 1)
+    seasons = " or ".join(str(period) for period in layout.seasons if period > 1)
     text = f"There is a value every {layout.calendar.name}"
+    if not layout.calendar.dated:
+        text = f"The times are whole numbers, {layout.calendar.step} apart"
     if layout.keys.time is None:
         text = "With no --time, the rows are taken in order"
     if seasons:

@@ -41,6 +41,8 @@ def uncertainty(
         name: interval
         for name, loss in losses.items()
         if (interval := bootstrap.interval(overall(name, loss), resampled(name, loss)))
+        # A few steps that were all covered do not make a coverage certain.
+        and interval[0] < interval[1]
     }
     gain = overall(metric, baseline[metric]) - overall(metric, losses[metric])
     gains = resampled(metric, baseline[metric]) - resampled(metric, losses[metric])

@@ -97,10 +97,10 @@ def placed(rows: Rows, calendar: Calendar) -> tuple[Rows, Ints]:
         first = repeats[0]
         same = rows.times[first] == rows.times[first + 1]
         what = "are for" if same else f"fall in one {calendar.name} at"
+        where = place(rows.ids, rows.series[first], rows.times[first])
         raise DataError(
-            f"Two rows {what} {place(rows.ids, rows.series[first], rows.times[first])}. If they belong "
-            "to different series, name the columns that tell them apart with --id. Otherwise "
-            "merge them."
+            f"Two rows {what} {where}. If they belong to different series, name the columns that "
+            "tell them apart with --id. Otherwise merge them."
         )
     values, keep = rows.values.copy(), np.delete(np.arange(len(positions)), repeats + 1)
     values[repeats] = pd.DataFrame([values[repeats], values[repeats + 1]]).mean()

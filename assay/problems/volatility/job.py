@@ -27,7 +27,7 @@ FEWEST_TO_JUDGE = 60
 MOST_JUDGED = 12
 HOLDOUT, FOLD, FOLDS = 0.2, 0.13, 3
 CLEARLY = 1.65
-"""Standard errors by which a model must beat a constant variance."""
+"""Standard errors by which a model must beat a safer one."""
 CONCLUDING_SECONDS = 1.5
 LEAST_SECONDS = 3.0
 
@@ -51,7 +51,8 @@ class VolatilityJob(Job):
         judged = np.sort(order[lengths[order] >= FEWEST_TO_JUDGE - 1][:MOST_JUDGED]).tolist()
         if not judged:
             raise DataError(
-                f"The longest series has {lengths.max()} returns, and volatility needs {FEWEST_TO_JUDGE}."
+                f"The longest series has {lengths.max()} returns, "
+                f"and volatility needs {FEWEST_TO_JUDGE}."
             )
         self.cuts = [Window(i, n - int(HOLDOUT * n), n) for i, n in enumerate(lengths.tolist())]
         """Each series, with the holdout after what is seen."""
@@ -87,9 +88,15 @@ class VolatilityJob(Job):
         named = set(map(str.lower, self.config.algorithms)) & set(self.algorithms)
         if named:
             return next((trial for trial in order if trial.algorithm in named), floor)
-        base, best = (self._losses(list(trial.results.values())) for trial in (floor, order[0]))
-        gains = base - best
-        return order[0] if gains.mean() > CLEARLY * gains.std() / np.sqrt(len(gains)) else floor
+        # Backtests see one step, and further out a variance that returns to its level is safer.
+        safe = next(trial for trial in order if self.algorithms[trial.algorithm].reverts)
+        choices = order[:1] if self._beats(order[0], safe) else [safe, order[0]]
+        return next((trial for trial in choices if self._beats(trial, floor)), floor)
+
+    def _beats(self, trial: Trial, other: Trial) -> bool:
+        ours, theirs = (self._losses(list(t.results.values())) for t in (trial, other))
+        gains = theirs - ours
+        return bool(gains.mean() > CLEARLY * gains.std() / np.sqrt(len(gains)))
 
     def reserve(self, trials: Sequence[Trial], workers: int) -> float:
         slowest = max(
