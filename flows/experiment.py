@@ -3,6 +3,8 @@
 import contextlib
 from collections.abc import Callable, Iterator
 
+from threadpoolctl import threadpool_limits
+
 from assay.errors import AssayError
 from assay.experiment import Experiment
 from assay.flows.events import announce, announcing_rejection
@@ -26,7 +28,8 @@ def recorded(run: Experiment) -> Iterator[Experiment]:
 def run_stages(run: Experiment, loading: Callable[[], object]) -> None:
     """Call this in a flow. `loading` loads the data, or gives the outcome of having done so."""
     result = run.result
-    with recorded(run), announcing_rejection(result.name):
+    # The workers have the cores, and BLAS threads that must wait for one are many times slower.
+    with recorded(run), announcing_rejection(result.name), threadpool_limits(1, "blas"):
         load(run, loading)
         if run.unchanged:
             run.session.progress.say(

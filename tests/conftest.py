@@ -1,14 +1,18 @@
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import Future
 from dataclasses import dataclass
 
 import pytest
+from playwright.sync_api import sync_playwright
+from threadpoolctl import threadpool_limits
 
 from assay.workspace import NO_TELEMETRY
 
 os.environ.update(NO_TELEMETRY, OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+threadpool_limits(1)  # A plugin of pytest may have loaded NumPy already.
 
 
 class InlineWorkers:
@@ -94,3 +98,11 @@ def assay(home):
         return done
 
     return assay
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    path = next(found, None) or pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)

@@ -40,7 +40,7 @@ def test_the_uis_are_up_and_prefect_wants_its_password(site, server, api):
     assert httpx.post(f"{server.prefect}/api/flows/filter").status_code == 401
     assert (site.home / "password").stat().st_mode & 0o077 == 0
     for url in (server.prefect, server.mlflow):
-        assert "<html" in httpx.get(url, follow_redirects=True).text
+        assert "<title>" in httpx.get(url, follow_redirects=True).text
     assert "already running" in site.run("serve", "--port", 0, "--mlflow-port", 0, status=2)
 
 

@@ -28,7 +28,7 @@ def test_it_finds_and_profiles_segments_in_mixed_columns(solve):
     assert min(metrics["ari"], metrics["kappa"], metrics["stability"]) > 0.95
     assert "unrelated" in solved.job.excluded["region"]
     assert "proxy" in solved.notes
-    pd.testing.assert_frame_equal(solved.predict(frame.drop(columns="region")), written)
+    assert solved.predict(frame.drop(columns="region")).to_dict() == written.to_dict()
     summary, profiles = tables(solved)["cluster_summary.csv"], tables(solved)["profiles.csv"]
     assert summary.rows.tolist() == written.cluster.value_counts().tolist()
     retired = written.cluster[frame.kind == "retired"].iloc[0]

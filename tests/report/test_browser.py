@@ -1,26 +1,13 @@
 """The report in a real browser."""
 
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 from assay.exhibits import Bars, Figure, Heat, Line, Note, Table
 from tests.reports import ROOT, solve_example, write_solved
 
-NAMES = ("chromium", "chromium-browser", "google-chrome")
-CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
 SCRIPT = "<script>document.title='ran'</script>"
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture
@@ -46,7 +33,7 @@ def test_each_example_renders_and_fits_a_phone(config, solve, show, tmp_path):
     page = show(write_solved(solved, tmp_path))
     titles = page.locator("figure h3").all_text_contents()
     assert {exhibit.title for exhibit in solved.outcome.exhibits} <= set(titles)
-    assert solved.outcome.best in page.inner_text(".verdict")
+    assert solved.outcome.best in page.inner_text("#answer")
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 

@@ -9,7 +9,7 @@ import pandas as pd
 from assay.arrays import Array, Floats, Ints
 from assay.data.cells import Cells
 from assay.problems.unlabelled.coordinates import Coordinates
-from assay.problems.unlabelled.model import RowModel
+from assay.problems.unlabelled.model import BatchedModel
 from assay.problems.unlabelled.projection import Components
 from assay.problems.unlabelled.table import Unlabelled
 
@@ -83,7 +83,7 @@ class Assigner:
         return self.assign(self.embedding(cells))
 
 
-class ClusterModel(RowModel):
+class ClusterModel(BatchedModel):
     outputs = ("cluster",)
 
     def __init__(self, table: Unlabelled, assigner: Assigner, numbering: Ints) -> None:

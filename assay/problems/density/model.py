@@ -15,7 +15,7 @@ from assay.config import Config
 from assay.data.cells import FIRST_LEVEL, MISSING, Cells, Layout
 from assay.estimators.gaussians import Mixture, log_parts, log_sum
 from assay.problems.unlabelled.coordinates import Coordinates
-from assay.problems.unlabelled.model import RowModel
+from assay.problems.unlabelled.model import BatchedModel
 from assay.problems.unlabelled.table import Unlabelled
 
 BATCH_CELLS = 200_000
@@ -110,7 +110,7 @@ def _step(values: Floats) -> float:
     return float(np.diff(distinct).min()) if len(distinct) < len(values) else 0.0
 
 
-class DensityModel(RowModel):
+class DensityModel(BatchedModel):
     outputs = ("log_density",)
 
     def __init__(

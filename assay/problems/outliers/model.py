@@ -12,7 +12,7 @@ from assay.data.cells import Cells
 from assay.estimators.robust import centre_and_spread
 from assay.problems.outliers.reasons import Reasons
 from assay.problems.unlabelled.coordinates import Coordinates
-from assay.problems.unlabelled.model import RowModel
+from assay.problems.unlabelled.model import BatchedModel
 from assay.problems.unlabelled.table import Unlabelled
 
 DECIMALS = 6
@@ -61,7 +61,7 @@ class Panel:
         return blended([member(rows) for member in self.members]).round(DECIMALS)
 
 
-class OutlierModel(RowModel):
+class OutlierModel(BatchedModel):
     outputs = ("score", "outlier", "reasons")
 
     def __init__(self, table: Unlabelled, panel: Panel, threshold: float, reasons: Reasons) -> None:

@@ -9,16 +9,15 @@ import pandas as pd
 from assay.algorithms.tables.base import Learner
 from assay.arrays import Array, Floats
 from assay.data.cells import Cells, Layout
-from assay.data.schema import Column, locate_columns, parse_with_notices
-from assay.errors import UsageError
-from assay.problems.base import Model, Scored
+from assay.data.schema import Column
+from assay.problems.rowwise import RowModel
 from assay.problems.tables.member import Member
 from assay.problems.tables.target import Target
 
 BATCH = 20_000
 
 
-class TableModel(Model):
+class TableModel(RowModel):
     def __init__(
         self,
         layout: Layout,
@@ -28,27 +27,19 @@ class TableModel(Model):
         learned: Array | None = None,
         alone: Learner | None = None,
     ) -> None:
-        self.layout, self.target, self.members = layout, target, members
-        self.columns, self.optional = layout.columns, echoed
+        super().__init__(layout, echoed)
+        self.target, self.members = target, members
         self.learned = learned
         """Of a scored model: the keys of the rows or ids that it learned from or was chosen on."""
         self.alone = alone
 
-    def score(self, raw: pd.DataFrame | None) -> Scored:
-        if raw is None:
-            raise UsageError("This model needs rows to score: assay predict MODEL DATA --out FILE")
-        parsed, notices = parse_with_notices(raw, self.columns)
-        cells = self.layout.cells(parsed)
+    def answer(self, cells: Cells) -> pd.DataFrame:
         frame = self.target.frame(self.target.answer(self.predict(cells)))
         if self.alone and type(self.alone).details is not Learner.details:
             member = self.members[0][1]
             details = self.alone.details(member.estimator, member.encoder.transform(cells))
             frame = pd.concat([frame, details], axis=1)
-        frame.index = raw.index
-        for name, at in reversed(locate_columns(raw, self.optional).items()):
-            if name not in frame:
-                frame.insert(0, name, raw.iloc[:, at])
-        return Scored(frame, notices + self.layout.new_categories(cells))
+        return frame
 
     def predict(self, cells: Cells) -> Floats:
         if not len(cells):
