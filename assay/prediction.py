@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from assay.data.reading import WARNINGS
 from assay.data.schema import find_column, named_as
 from assay.data.sources import source_files
 from assay.data.writing import write_table
@@ -39,7 +40,7 @@ def predict_file(stored: Stored, data: Path | None, out: Path, keep: Sequence[st
     if len(files) > 1 and not model.rowwise:
         raise UsageError(f"This model takes one file, and {len(files):,} match {data}.")
     monitor = Monitor(model, Profile.read(stored.folder), stored.config())
-    reading, notices = stored.reading(), Counter[str]()
+    reading, notices, remarks = stored.reading(), Counter[str](), dict[str, None]()
 
     def batches() -> Iterator[pd.DataFrame]:
         columns = [*model.columns, *model.optional]
@@ -51,10 +52,11 @@ def predict_file(stored: Stored, data: Path | None, out: Path, keep: Sequence[st
                 yield scored.frame
             else:
                 monitor.watch(raw)
+                remarks.update(dict.fromkeys(raw.attrs.get(WARNINGS, ())))
                 yield _beside(raw, keep, scored.frame)
 
     rows, drift = write_table(batches(), out), monitor.shifts()
-    warnings = [f"{count:,} rows {phrase}." for phrase, count in notices.items()]
+    warnings = [*remarks, *(f"{count:,} rows {phrase}." for phrase, count in notices.items())]
     return Written(rows, warnings + [note.text for note in drift_notes(drift, "training")], drift)
 
 

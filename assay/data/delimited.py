@@ -20,6 +20,7 @@ from assay.limits import MOST_ROW_BYTES, check_size
 DELIMITERS = "\t;|,"
 """In order of preference: a file with tabs or semicolons often has commas too."""
 ONE_COLUMN = "\x1f"
+SPACED_CELLS = 500_000
 _REMARK = re.compile(r"#|```|.*[^\W\d]{2}.*[ :]|.* [^\W\d]{2}")
 
 
@@ -35,13 +36,18 @@ class Delimited:
         body = [row for row in rows[header.start :] if any(row)]
         self._has_rows = bool(body) or len(rows) == TOP_ROWS or not file.short
         self.names = _fitted(header.names, body)
+        self._header = header
+        self._spaced = (
+            f'{self.delimiter} "' in file.top
+            and rows != _top_rows(file.top, self.delimiter, spaced=False)[0]
+        )
         self._remarks: list[str] = []
         self._fault: str | None = None
 
     @property
     def notes(self) -> list[Note]:
         text = f"Left out lines that are not rows of the table: {some(self._remarks, 3)}."
-        return [Note(text, warning=True)] if self._remarks else []
+        return [*self._header.notes, *([Note(text, warning=True)] if self._remarks else [])]
 
     def tables(self) -> Iterator[pa.Table]:
         """The cells as text, a block of the file at a time."""
@@ -49,6 +55,11 @@ class Delimited:
         schema = pa.schema([(key, TEXT) for key in keys])
         if not self._has_rows:
             yield schema.empty_table()
+            return
+        if self._spaced:
+            rows = self._spaced_rows()
+            while block := list(islice(rows, 1 + SPACED_CELLS // len(keys))):
+                yield pa.table(list(zip(*block, strict=True)), schema=schema)
             return
         reading = pyarrow.csv.ReadOptions(
             use_threads=False,
@@ -77,6 +88,30 @@ class Delimited:
                 raise DataError(f"In {self.file.path}, {self._fault}") from None
             raise
 
+    def _spaced_rows(self) -> Iterator[list[str]]:
+        """Arrow takes a quote that follows a space for part of the value."""
+        with self.file.lines() as lines:
+            wanted, width = islice(lines, self._skipped, None), len(self.names)
+            reader = csv.reader(
+                wanted, delimiter=self.delimiter, skipinitialspace=True, strict=True
+            )
+            try:
+                for row in reader:
+                    if len(row) == width:
+                        yield row
+                        continue
+                    number, text = self._skipped + reader.line_num, self.delimiter.join(row)
+                    if (
+                        self._odd_row(pyarrow.csv.InvalidRow(width, len(row), number, text))
+                        != "skip"
+                    ):
+                        raise DataError(f"In {self.file.path}, {self._fault}")
+            except csv.Error:
+                raise DataError(
+                    f"In {self.file.path}, a quote is left open or misplaced by line "
+                    f"{self._skipped + reader.line_num}. Close or remove it."
+                ) from None
+
     def _odd_row(self, row: pyarrow.csv.InvalidRow) -> str:
         if not row.text.strip(f' \t\x1a"{self.delimiter}'):
             return "skip"
@@ -104,10 +139,14 @@ class Delimited:
             )
 
 
-def _top_rows(text: str, delimiter: str) -> tuple[list[list[str]], list[int]]:
-    """The first rows, and the line on which each ends."""
+def _top_rows(text: str, delimiter: str, spaced: bool = True) -> tuple[list[list[str]], list[int]]:
+    """The first rows, and the line on which each ends. `spaced` lets spaces precede a quote."""
     csv.field_size_limit(max(csv.field_size_limit(), MOST_ROW_BYTES))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=delimiter,
+        skipinitialspace=spaced and delimiter != " ",
+    )
     rows, ends = [], []
     for row in islice(reader, TOP_ROWS):
         rows.append([cell.strip() for cell in row])

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
 from assay.data.text import MISSING, spell
+from assay.errors import some
+from assay.exhibits import Note
 
 TOP_ROWS = 200
 MOST_TITLE_ROWS = 30
@@ -18,6 +20,7 @@ class Header:
     """Empty for a column that has no name."""
     start: int
     """The first row of data."""
+    notes: Sequence[Note] = ()
 
 
 def find_header(rows: Sequence[Sequence[str]], named: bool | None) -> Header:
@@ -38,7 +41,11 @@ def find_header(rows: Sequence[Sequence[str]], named: bool | None) -> Header:
         named = not _is_data(rows[first], [row for row in rows[first + 1 :] if any(row)])
     if not named:
         return Header([""] * len(rows[first]), first)
-    return Header(list(rows[first]), first + 1 + _holds_units(rows, first + 1))
+    if not _holds_units(rows, first + 1):
+        return Header(list(rows[first]), first + 1)
+    units = some(filter(None, rows[first + 1]), 5)
+    note = Note(f"Left out the row under the header, which seems to hold units: {units}.", True)
+    return Header(list(rows[first]), first + 2, [note])
 
 
 def unique_names(names: Iterable[object]) -> list[str]:

@@ -26,22 +26,32 @@ from assay.errors import DataError, some
 from assay.exhibits import Note
 from assay.limits import check_size
 
-__all__ = ["Source", "is_text", "read_batches", "read_lists", "read_table"]
+__all__ = ["WARNINGS", "Source", "is_text", "read_batches", "read_lists", "read_table"]
 
 BATCH_BYTES = 2**25
 BATCH_CELLS = 2_000_000
 LONG_CHUNK = 2000
+WARNINGS = "warnings"
+"""In a frame's `attrs`: what reading its file has warned of so far, such as rows left out."""
 _STRINGS = pd.StringDtype("pyarrow", na_value=np.nan)
 
 
 def read_table(path: Path, settings: ReadingSettings) -> pd.DataFrame:
     """Text files give text cells, with empty ones missing. Typed formats keep their types."""
-    return Source(path, settings).table()
+    source = Source(path, settings)
+    return _with_warnings(source.table(), source)
 
 
 def read_batches(path: Path, settings: ReadingSettings) -> Iterator[pd.DataFrame]:
     """The rows of `read_table`, a bounded number at a time. There is at least one batch."""
-    return Source(path, settings).batches()
+    source = Source(path, settings)
+    return (_with_warnings(frame, source) for frame in source.batches())
+
+
+def _with_warnings(frame: pd.DataFrame, source: "Source") -> pd.DataFrame:
+    if warnings := [note.text for note in source.notes if note.warning]:
+        frame.attrs[WARNINGS] = warnings
+    return frame
 
 
 def is_text(path: Path) -> bool:
@@ -141,6 +151,7 @@ class Source:
         if not any(map(any, top)):
             raise DataError(f"{self.path} is empty.")
         header = find_header(top, self.settings.header)
+        self.notes += header.notes
         body = [
             row
             for row in rows[header.start :]

@@ -17,8 +17,10 @@ MOST_MERGES_SHOWN = 3
 
 def stacked(columns: Sequence[pd.Series]) -> pd.Series:
     """The cells of several columns as one column of categories."""
-    if all(c.dtype == "category" and c.dtype is columns[0].dtype for c in columns):
-        return pd.concat(columns, ignore_index=True)
+    first = columns[0].array
+    if all(c.dtype == "category" and c.cat.categories.equals(first.categories) for c in columns):
+        codes = np.concatenate([cells.array.codes for cells in columns])
+        return pd.Series(pd.Categorical.from_codes(codes, dtype=first.dtype, validate=False))
     return pd.Series(pd.api.types.union_categoricals([as_text(cells) for cells in columns]))
 
 
@@ -54,11 +56,12 @@ def describe_merges(groups: Sequence[Sequence[str]]) -> str:
 
 def without_gap_words(text: pd.Series) -> pd.Series:
     """Categories in which `NA` and its kin are gaps, if all the others are numbers."""
-    labels = pa.array(text.cat.categories, TEXT)
-    gaps = mask(pc.is_in(labels, pa.array(MISSING, TEXT)))
-    if gaps.any() and not gaps.all() and (gaps | matches(labels, r"^-?\d+(\.0)?$")).all():
-        return text.cat.remove_categories(text.cat.categories[gaps])
-    return text
+    labels, codes = pa.array(text.cat.categories, TEXT), text.cat.codes.to_numpy()
+    if not (gaps := mask(pc.is_in(labels, pa.array(MISSING, TEXT)))).any():
+        return text
+    others = (np.bincount(codes[codes >= 0], minlength=len(labels)) > 0) & ~gaps
+    numbered = others.any() and matches(labels, r"^-?\d+(\.0)?$")[others].all()
+    return text.cat.remove_categories(text.cat.categories[gaps]) if numbered else text
 
 
 def _alike(labels: pa.Array) -> list[int]:

@@ -15,12 +15,28 @@ EDGES = "page,next\nhome,blog\nblog,shop\nshop,blog\n"
 
 
 @pytest.fixture(scope="module")
-def stored(home, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("ranked")
-    (folder / "edges.csv").write_text(EDGES)
-    with mock.patch.dict(os.environ, ASSAY_HOME=str(home)):
-        settings = {"problem": "ranking", "target": None, "algorithms": "pagerank"}
-        return Stored.open(drive(data=folder / "edges.csv", **settings).folder)
+def train(home, tmp_path_factory):
+    def train(text, **settings):
+        path = tmp_path_factory.mktemp("trained") / "data.csv"
+        path.write_text(text)
+        with mock.patch.dict(os.environ, ASSAY_HOME=str(home)):
+            return Stored.open(drive(data=path, name=path.parent.name, **settings).folder)
+
+    return train
+
+
+@pytest.fixture(scope="module")
+def stored(train):
+    return train(EDGES, problem="ranking", target=None, algorithms="pagerank")
+
+
+def test_rows_that_are_left_out_are_reported(train, save, tmp_path):
+    rows = "".join(f"shop {n % 3},{n % 7}.5,{'yes' if n % 7 > 3 else 'no'}\n" for n in range(40))
+    stored = train(f"shop,size,churn\n{rows}")
+    data = save(f"shop,size,churn\n,m2,\n{rows}Total,135,\n")
+    written = predict_file(stored, data, tmp_path / "out.csv")
+    assert written.rows == 40
+    assert "units: 'm2'" in written.warnings[0] and "'Total'" in written.warnings[1]
 
 
 def test_columns_are_found_in_any_letter_case(stored, save, tmp_path):

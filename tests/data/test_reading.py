@@ -37,6 +37,8 @@ SAVED = {
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "delimiter after rows": HEAD + "".join(ROWS).replace("\n", ",\n"),
     "spaces": CLEAN.replace(",", " ,\xa0"),
+    "spaces before quotes": CLEAN.replace(",", ", ").replace("Zürich", '"Zürich"')
+    + "\nBy: the tills\n",
     "joined files": HEAD + ROWS[0] + HEAD + ROWS[1] + ROWS[2],
     "units": HEAD + ",,EUR\n" + "".join(ROWS),
     "total": CLEAN + "Total,,1234.25\n",
@@ -156,6 +158,8 @@ def test_sheets(load, tmp_path):
         ("a.csv", b"a,b,c\n1,2,3\n4,5", "row 3 has 2 cells where the header has 3"),
         ("a.csv", b"a,b\n1,2\n3,4,5\n6,7\n", "row 3 has 3 cells"),
         ("a.csv", b'a,b\n1,"x\n2,y\n3,z\n', "never closed"),
+        ("a.csv", b'a, b\n1, "x, y"\n2, "y\n3, z\n', "left open"),
+        ("a.csv", b'a, b\n1, "x, y"\n2, y, z\n3, z\n', "row 3 has 3 cells"),
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:-20], "cut short"),
         ("a.zip", b"PK\x03\x04", "cut short"),
         ("a.parquet", b"PAR1abc", "cut short"),

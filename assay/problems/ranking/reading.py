@@ -59,7 +59,8 @@ def _table(entries: pd.DataFrame, header: bool | None) -> tuple[pd.DataFrame, li
             notes = [Note(f"{text} If it is not, --set header={str(not header).lower()}.")]
     names = [*UNNAMED, *map(str, range(3, len(codes) + 1))]
     if header:
-        codes = codes[:, find_header(top, True).start :]
+        found = find_header(top, True)
+        codes, notes = codes[:, found.start :], [*notes, *found.notes]
         names = [n if n and n not in first[:at] else str(at + 1) for at, n in enumerate(first)]
     columns = (pd.Categorical.from_codes(own, dtype=items.dtype, validate=False) for own in codes)
     raw, footers = without_footer(pd.DataFrame(dict(zip(names, columns, strict=False))))
