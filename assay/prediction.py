@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from assay.data.reading import WARNINGS
-from assay.data.schema import find_column, named_as
+from assay.data.schema import find_column
 from assay.data.sources import source_files
 from assay.data.writing import write_table
 from assay.errors import UsageError
@@ -43,8 +43,7 @@ def predict_file(stored: Stored, data: Path | None, out: Path, keep: Sequence[st
     reading, notices, remarks = stored.reading(), Counter[str](), dict[str, None]()
 
     def batches() -> Iterator[pd.DataFrame]:
-        columns = [*model.columns, *model.optional]
-        frames = (named_as(raw, columns) for file in files for raw in model.read(file, reading))
+        frames = (model.named(raw) for file in files for raw in model.read(file, reading))
         for raw in frames if files else [None]:
             scored = model.score(raw)
             notices.update(scored.notices)

@@ -14,8 +14,7 @@ from uuid import UUID
 
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import DeploymentFilter
-from prefect.client.schemas.objects import FlowRun
-from prefect.client.schemas.responses import SetStateStatus
+from prefect.client.schemas.responses import FlowRunResponse, SetStateStatus
 from prefect.exceptions import ObjectNotFound
 from prefect.states import Cancelled, Pending
 
@@ -69,9 +68,9 @@ class Runner:
         for run_id in list(self._jobs):
             self._finish(run_id, "`assay serve` was stopped.")
 
-    def _without_backlog(self, due: Iterable[FlowRun]) -> list[FlowRun]:
+    def _without_backlog(self, due: Iterable[FlowRunResponse]) -> list[FlowRunResponse]:
         """Each run reads the data afresh, so one does for all that a schedule has missed."""
-        kept: list[FlowRun] = []
+        kept: list[FlowRunResponse] = []
         for run in due:
             if run.auto_scheduled and any(
                 other.auto_scheduled and other.deployment_id == run.deployment_id for other in kept

@@ -13,6 +13,7 @@ import pandas as pd
 from assay.api import jobs
 from assay.api.calling import call
 from assay.api.frames import as_table
+from assay.config.base import at_home
 from assay.errors import UsageError, suggest
 from assay.models import Stored
 from assay.report.notebook import fragment
@@ -25,7 +26,7 @@ def load(model: str | os.PathLike[str]) -> "Run":
 
     A model is a pickle, which can run any code: open only those that you trust.
     """
-    path = Path(model).expanduser()
+    path = at_home(model)
     if isinstance(model, str) and not (path / RESULT_FILE).exists():
         path = call(jobs.locate, model)
     return Run(path)
@@ -88,7 +89,8 @@ class Run:
             batches = [as_table(pd.DataFrame([data]), ())]
         else:
             batches = [None if data is None else as_table(data, self._columns)]
-        scored = [self._model.score(batch) for batch in batches]
+        model = self._model
+        scored = [model.score(None if raw is None else model.named(raw)) for raw in batches]
         for phrase, count in sum((part.notices for part in scored), Counter[str]()).items():
             warnings.warn(f"{count:,} rows {phrase}.", stacklevel=2)
         if len(scored) == 1:

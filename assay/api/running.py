@@ -3,7 +3,6 @@
 import os
 import time
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -14,6 +13,7 @@ from assay.api.calling import call
 from assay.api.frames import FRAME_FILE, as_table, stored
 from assay.api.loading import Run
 from assay.config import Config
+from assay.config.base import at_home
 from assay.config.loading import load_config, make_config
 from assay.metrics import custom
 
@@ -30,7 +30,7 @@ def run(
     settings = {key: value for key, value in settings.items() if value is not None}
     frames = {key: value for key, value in settings.items() if isinstance(value, pd.DataFrame)}
     if isinstance(data, str | os.PathLike):
-        configure = partial(load_config, Path(data).expanduser())
+        configure = partial(load_config, at_home(data))
     else:
         configure = partial(make_config)
         frames |= {} if data is None else {"data": _with_defaults(data, settings)}

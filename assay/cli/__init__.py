@@ -34,6 +34,11 @@ def execute(arguments: list[str] | None = None) -> int:
     except AssayError as error:
         sys.stderr.write(f"{'Data rejected' if error.exit_status == 3 else 'Error'}: {error}\n")
         return error.exit_status
+    except OSError as error:
+        if not error.strerror:
+            raise
+        sys.stderr.write(f"Error: {error.strerror}: {error.filename or 'a file in use'}.\n")
+        return 1
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0

@@ -65,7 +65,8 @@ def reproduce(args: argparse.Namespace) -> None:
     from assay.cli._console import noise_to_log
     from assay.lifecycle.comparison import differences
     from assay.lifecycle.references import find_model
-    from assay.search.workers import LocalWorkers, default_count
+    from assay.search.capacity import default_count
+    from assay.search.workers import LocalWorkers
     from assay.workspace import Workspace
 
     workspace = Workspace.open()

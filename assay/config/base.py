@@ -1,5 +1,6 @@
 """What every group of settings shares."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -19,9 +20,14 @@ class Settings(BaseModel):
     )
 
 
+def at_home(path: str | os.PathLike[str]) -> Path:
+    """With `~` written out. `Path.expanduser` raises for a name such as `~$sales.xlsx`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def _absolute(path: Path, info: ValidationInfo) -> Path:
     base: Path = info.context or Path.cwd()
-    return (base / path.expanduser()).absolute()
+    return (base / at_home(path)).absolute()
 
 
 def _listed(value: object) -> object:

@@ -17,11 +17,11 @@ Numbers = Annotated[tuple[float, ...], BeforeValidator(_listed)]
 
 
 class ScorecardSettings(Settings):
-    base_score: float = Field(600, ge=-1e6, le=1e6)
+    base_score: float = Field(default=600, ge=-1e6, le=1e6)
     """A scorecard's score at `base_odds`. Higher scores mean less of the positive class."""
-    base_odds: float = Field(50, gt=0)
+    base_odds: float = Field(default=50, gt=0)
     """The good cases for each bad (positive) one at `base_score`."""
-    points_to_double_odds: float = Field(20, ge=1, le=1e6)
+    points_to_double_odds: float = Field(default=20, ge=1, le=1e6)
     """How many more points a case has when its odds of being good are twice as high."""
     scorecard_fit: Literal["logistic", "linear_program"] | None = None
     """How a scorecard's characteristics are weighted. By default the search tries both."""
@@ -31,5 +31,5 @@ class ScorecardSettings(Settings):
     """A scorecard's fixed bins, by column: where each new bin starts, or groups of categories."""
     special_codes: Numbers | dict[str, Numbers] = ()
     """Numbers such as -999 that get a bin of their own in a scorecard, everywhere or by column."""
-    reason_codes: int = Field(3, ge=0, le=20)
+    reason_codes: int = Field(default=3, ge=0, le=20)
     """How many reasons a scorecard gives for each score."""

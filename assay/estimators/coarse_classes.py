@@ -63,7 +63,8 @@ def coarse_classes(
     special = np.unique(np.array(terms.special, float))
     plain = ~np.isnan(x) & ~np.isin(x, special)
     values, tie = np.unique(x[plain], return_inverse=True)
-    totals, bads = (np.bincount(tie, own[plain], len(values)) for own in (weights, bad * weights))
+    sums = [np.bincount(tie, own[plain], len(values)) for own in (weights, bad * weights)]
+    totals, bads = np.asarray(sums, float)
     if terms.categorical:
         return Bins(None, values, _grouped(values, bads, totals, terms, smallest))
     if terms.cuts is None:

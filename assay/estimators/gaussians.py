@@ -50,7 +50,7 @@ class Gaussians:
         slopes = own[:, :, None] - (self._whitener @ self._centres.T)[missing]
         square = np.einsum("rmj,rmj->rj", slopes, np.linalg.inv(block) @ slopes)
         volume = missing.shape[1] * LOG_TAU - np.linalg.slogdet(block)[1]
-        return np.asarray(square + volume[:, None]) / 2
+        return np.asarray((square + volume[:, None]) / 2)
 
     @cached_property
     def _whitener(self) -> Floats:

@@ -91,7 +91,7 @@ def _tallied(matrix: csr_array, fewest: int) -> Iterator[tuple[Ints, Ints]]:
     # The counters of an item with itself and with each later one lie together.
     rows = np.r_[0, np.cumsum(np.arange(width, 0, -1))]
     tally, offsets = np.zeros(rows[-1], np.int32), rows[:-1] - np.arange(width)
-    for size in np.flatnonzero(np.bincount(sizes)[2:]) + 2:
+    for size in (np.flatnonzero(np.bincount(sizes)[2:]) + 2).tolist():
         starts, (first, second) = matrix.indptr[:-1][sizes == size], np.triu_indices(size, 1)
         step = max(1, CACHED_PAIRS // len(first))
         for at in range(0, len(starts), step):

@@ -157,7 +157,7 @@ def _separating(x: Floats, good: Ints, weights: Floats, penalty: float) -> Float
     """Solved as its dual, which has a constraint for each input instead of one for each row."""
     # Equal rows are merged, so that a tie between solutions does not turn on the rows' order.
     cases, tie = np.unique(np.column_stack([good, x]), axis=0, return_inverse=True)
-    good, x, weights = cases[:, 0], cases[:, 1:], np.bincount(tie, weights)
+    good, x, weights = cases[:, 0], cases[:, 1:], np.bincount(tie, weights).astype(float)
     sides = [np.flatnonzero(good == side) for side in (0, 1)]
     sides = [rows[:: 1 + 2 * len(rows) // MOST_PROGRAM_ROWS] for rows in sides]
     # Both classes weigh the same, or calling every case good could be the best separation.

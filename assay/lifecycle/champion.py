@@ -44,7 +44,7 @@ class Champion:
 
     @cached_property
     def scored_model(self) -> Model | None:
-        return self.stored and self.stored.scored_model()
+        return self.stored.scored_model() if self.stored else None
 
 
 @dataclass(frozen=True)

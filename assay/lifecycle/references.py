@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from assay.config.base import at_home
 from assay.errors import UsageError
 from assay.models import Stored
 from assay.results import RESULT_FILE
@@ -31,7 +32,7 @@ def split_reference(reference: str) -> tuple[str, str]:
 
 def find_model(reference: str | Path) -> Stored:
     """A results folder, `NAME` for its champion, `NAME@VERSION`, or the start of a run's id."""
-    path = Path(reference).expanduser()
+    path = at_home(reference)
     if isinstance(reference, Path) or len(path.parts) > 1 or (path / RESULT_FILE).exists():
         return Stored.open(path)
     # A Python caller's environment is left as it was.

@@ -17,7 +17,7 @@ from assay.config.base import Settings
 from assay.config.reading import ReadingSettings
 from assay.data.dataset import Dataset
 from assay.data.reading import read_batches, read_table
-from assay.data.schema import Column
+from assay.data.schema import Column, named_as
 from assay.errors import UsageError, suggest
 from assay.exhibits import Exhibit, Note
 from assay.search.budget import Budget
@@ -56,6 +56,11 @@ class Model(ABC):
     @abstractmethod
     def score(self, raw: pd.DataFrame | None) -> Scored:
         """Predict from cells that are text or already typed. None means that no data was given."""
+
+    def named(self, raw: pd.DataFrame) -> pd.DataFrame:
+        """`raw` with its columns spelled as the model knows them."""
+        columns = [*self.columns, *self.optional]
+        return raw if {c.name for c in columns} <= set(raw.columns) else named_as(raw, columns)
 
     def read(self, path: Path, settings: ReadingSettings) -> Iterator[pd.DataFrame]:
         """The frames to score from a file."""

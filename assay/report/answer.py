@@ -70,7 +70,7 @@ class Answer:
 
 def metrics_table(result: Result) -> Table:
     names = list(dict.fromkeys([*result.headline, *result.metrics]))
-    columns = {
+    columns: dict[str, list[str]] = {
         "metric": [metric_name(name) for name in names],
         "model": [Figures(number(result.metrics[name])) for name in names],
         "95% interval": [Figures(interval(result, name)) for name in names],

@@ -52,7 +52,7 @@ def heat(figure: Figure, layer: Heat, width: int) -> Drawing:
     largest, signed = np.nan_to_num(np.abs(values)).max() or 1.0, (values < 0).any()
     parts = [text(9, bottom / 2, figure.y_label, room=max(120, bottom), turn=-90, fill=TEXT)]
     for (row, column), label in zip(np.ndindex(values.shape), labels, strict=True):
-        if np.isnan(share := values[row, column] / largest):
+        if np.isnan(share := float(values[row, column] / largest)):
             continue
         x, y = left + column * wide, 4 + row * tall
         colour = ramp(SIGNED, (share + 1) / 2) if signed else ramp(BLUES, share)

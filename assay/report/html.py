@@ -83,8 +83,9 @@ def write_report(
     exhibits: Sequence[Exhibit],
 ) -> None:
     components = component_figures(dataset, result.inputs, result.target)
+    of_data: list[Exhibit] = [*components, *data_tables(result, dataset)]
     placed: list[tuple[str, Exhibit]] = [
-        *(("data", exhibit) for exhibit in [*components, *data_tables(result, dataset)]),
+        *(("data", exhibit) for exhibit in of_data),
         *(("search", exhibit) for exhibit in search_exhibits(result, trials)),
         *([("results", metrics_table(result))] if result.metrics else []),
         *((exhibit.section, exhibit) for exhibit in exhibits),

@@ -69,7 +69,8 @@ def _measured(column: Column, cells: pd.Series) -> tuple[str, str]:
         return spread, " to ".join(pd.Series([cells.min(), cells.max()]).astype(str))
     # Years and codes read badly with a comma.
     comma = "," * int(max(-low, high) >= 1e4)
-    least, middle, most = (number(v).replace(",", comma) for v in (low, np.median(values), high))
+    marks = low, float(np.median(values)), high
+    least, middle, most = (number(mark).replace(",", comma) for mark in marks)
     return spread, f"{least} to {most}, median {middle}"
 
 

@@ -42,9 +42,9 @@ def past_runs(store: Store, name: str | None = None, where: str = "") -> Iterato
     """Whole runs, the latest first. `where` is a further condition in MLflow's syntax."""
     with reporting("read MLflow"):
         if name:
-            experiments = filter(None, [store.client.get_experiment_by_name(name)])
+            experiments = list(filter(None, [store.client.get_experiment_by_name(name)]))
         else:
-            experiments = pages(store.client.search_experiments)
+            experiments = list(pages(store.client.search_experiments))
         if names := {experiment.experiment_id: experiment.name for experiment in experiments}:
             query = " AND ".join(filter(None, [WHOLE_RUNS, where]))
             for run in pages(store.client.search_runs, list(names), query, max_results=PAGE):

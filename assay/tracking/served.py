@@ -21,7 +21,7 @@ class Served:
         return cls(load_model(path))
 
     def predict(self, model_input: Any, params: Any = None) -> pd.DataFrame:
-        frame = pd.DataFrame(model_input)
+        frame = self.model.named(pd.DataFrame(model_input))
         return self.model.score(self._restored(frame) if len(frame.columns) else None).frame
 
     def _restored(self, frame: pd.DataFrame) -> pd.DataFrame:

@@ -120,3 +120,8 @@ def test_help_loads_no_heavy_library():
     code = "import sys, assay.cli; assay.cli.parser(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "pandas", "pydantic", "prefect", "mlflow", "rich"} & set(loaded)
+
+
+def test_a_workspace_that_cannot_be_made_gets_a_short_message(assay, data):
+    done = assay("run", data, "--target", "churn", status=1, ASSAY_HOME=str(data / "home"))
+    assert done.stderr == f"Error: Not a directory: {data / 'home'}.\n"

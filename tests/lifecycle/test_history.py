@@ -48,7 +48,7 @@ def test_runs_and_compare_show_what_changed(run, name, command):
     assert "Did you mean" in command("runs", f"{name}x", status=2)
 
 
-def test_reproduce_gives_the_recorded_figures_without_a_search(run, tmp_path):
+def test_reproduce_gives_the_recorded_figures_without_a_search(run, assay, tmp_path):
     done = run(DATA, algorithms=[GOOD, "cart", "knn"], trials=6)
     original = Stored.open(done.folder)
     again = reproduce(original, InlineWorkers(), out=tmp_path / "again")
@@ -56,7 +56,10 @@ def test_reproduce_gives_the_recorded_figures_without_a_search(run, tmp_path):
     assert again.result.recipe == original.result.recipe
     assert again.model().score(GROWN).frame.equals(original.model().score(GROWN).frame)
     GROWN.to_csv(tmp_path / "grown.csv", index=False)
-    assert reproduce(original, InlineWorkers(), tmp_path / "grown.csv").result.rows == 1000
+    options = "--data", tmp_path / "grown.csv", "--out", tmp_path / "grown"
+    said = assay("reproduce", done.folder, *options, ASSAY_HOME=os.environ["ASSAY_HOME"]).stdout
+    assert Stored.open(tmp_path / "grown").result.rows == 1000
+    assert "1,000" in said
 
 
 def test_clean_lists_first_and_spares_past_champions(run, model, name, command, tmp_path):

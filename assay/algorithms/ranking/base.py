@@ -27,7 +27,7 @@ class Walk:
 
     def step(self, shares: Floats) -> Floats:
         moved: Floats = np.atleast_1d(self._moves @ shares)
-        return moved + (1 - moved.sum()) * self.landing
+        return np.asarray(moved + (1 - moved.sum()) * self.landing)
 
     def residual(self, shares: Floats) -> float:
         """How far one step moves them (L1). PageRank is what no step moves."""

@@ -22,9 +22,9 @@ def projection(embedding: Embedding, x: Floats, clusters: Ints) -> Figure:
     names = [number.name for number in coordinates.numbers]
     plane = Plane(x, names, coordinates.centre[own_units], coordinates.spread[own_units])
     points, labels = plane.scatter(x[:MOST_DRAWN])
-    clusters = clusters[:MOST_DRAWN]
+    clusters, (across, up) = clusters[:MOST_DRAWN], points.T
     layers: list[Layer] = [
-        Points(*points[clusters == cluster].T, cluster_name(cluster))
+        Points(across[clusters == cluster], up[clusters == cluster], cluster_name(cluster))
         for cluster in sorted(set(clusters), key=lambda cluster: (cluster == NOISE, cluster))
     ]
     caption = "Clusters that overlap here may lie apart in other directions."

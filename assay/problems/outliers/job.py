@@ -1,6 +1,6 @@
 """A table prepared for finding outliers, and what is concluded from the trials."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,6 +62,7 @@ class OutlierWork:
 class OutlierJob(SampleJob):
     tuned_trials = 8
     workload: OutlierWork
+    algorithms: Mapping[str, Detector]
 
     def __init__(self, problem: Problem, config: Config, table: Unlabelled) -> None:
         super().__init__(problem, config, table)

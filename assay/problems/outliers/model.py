@@ -31,7 +31,7 @@ class Calibrated:
     def of(cls, detector: Detector, scorer: Scorer, scores: Floats) -> "Calibrated":
         centre, spread = centre_and_spread(scores[:, None])
         # Where most rows are alike, their spread says nothing of how far the rest should lie.
-        least = max(detector.least_spread, np.ptp(np.quantile(scores, [0.05, 0.95])) / 50)
+        least = max(detector.least_spread, float(np.ptp(np.quantile(scores, [0.05, 0.95]))) / 50)
         return cls(detector, scorer, float(centre[0]), max(float(spread[0]), least))
 
     def scale(self, scores: Floats) -> Floats:

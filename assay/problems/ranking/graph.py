@@ -65,7 +65,7 @@ class Graph:
                     f"personalisation: the graph has no node {some(names[places < 0])}. "
                     f"Its nodes are named like {some(self.nodes[:SUGGESTED_NODES])}."
                 )
-            landing = np.bincount(places, list(personalisation.values()), len(self.nodes))
+            landing[:] = np.bincount(places, list(personalisation.values()), len(self.nodes))
             if not landing.any():
                 raise UsageError("personalisation needs a node whose weight is above zero.")
         return Walk(self.sources, self.targets, self.weights, landing / landing.sum(), damping)

@@ -107,7 +107,7 @@ class RuleJob(Job):
             }
         )
         order = np.lexsort((-counts.lift, -counts.confidence))
-        fixed = [] if self.work.wanted is None else items[self.work.wanted]
+        fixed = items[:0] if self.work.wanted is None else items[self.work.wanted]
         return Suggester(
             self.layout,
             items,

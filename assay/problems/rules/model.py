@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 
 from assay.arrays import Array, Ints
 from assay.config.reading import ReadingSettings
+from assay.data.labels import fold
 from assay.data.reading import is_text, read_table
 from assay.data.schema import Column
 from assay.errors import DataError, UsageError, some
@@ -48,7 +49,8 @@ class Suggester(Model):
         headed = not is_text(path)
         if not headed:
             first, rest = head(path, self.items)
-            named = first["item"][first["item"].isin([column.name for column in self.optional])]
+            names = [fold(column.name) for column in self.optional]
+            named = first["item"][first["item"].astype(object).map(fold).isin(names)]
             # In a one-hot table the header's names are items, but the cells below are not.
             cells = len(rest) and not rest["item"].isin(self.items).any()
             headed = bool(len(named) and (cells or not named.isin(self.items).all()))

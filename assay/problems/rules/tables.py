@@ -151,6 +151,6 @@ def half_counts(baskets: Baskets, mined: Mined, seed: int) -> Ints:
     levels = mined.lattice.levels
     half = baskets.matrix[np.random.default_rng(seed).permutation(len(baskets)) % 2 == 0]
     singles = np.bincount(half.indices, minlength=half.shape[1])
-    counts = [singles[level.items[:, 0]] for level in levels[:1]]
+    counts: list[Ints] = [singles[level.items[:, 0]] for level in levels[:1]]
     counts += [count_sets(half, level.items) for level in levels[1:]]
     return np.concatenate([[half.shape[0]], *counts])
