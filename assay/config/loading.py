@@ -1,6 +1,5 @@
 """From YAML files and `--set` pairs to a `Config`, and back."""
 
-import os
 import re
 import reprlib
 from collections.abc import Iterable, Mapping
@@ -12,6 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from assay.config import Config
+from assay.config.base import at_home
 from assay.errors import UsageError, suggest
 from assay.limits import MOST_YAML_BYTES, MOST_YAML_DEPTH, MOST_YAML_VALUES
 
@@ -28,10 +28,10 @@ class _Loader(yaml.SafeLoader):
         self._depth = self._values = 0
         self._sizes: dict[yaml.Node | None, int] = {}
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         """Counts values as if each alias were written out, since validation will do that."""
         mark, before = self.get_mark(), self._values
-        alias = self.check_event(yaml.AliasEvent)  # type: ignore[no-untyped-call]
+        alias = self.check_event(yaml.AliasEvent)
         self._depth += 1
         if self._depth > MOST_YAML_DEPTH:
             raise _Refused(problem=f"the limit is {MOST_YAML_DEPTH} levels", problem_mark=mark)
@@ -127,8 +127,7 @@ def _is_path(key: str) -> bool:
 def _anchored(value: object, folder: Path) -> object:
     if isinstance(value, list):
         return [_anchored(path, folder) for path in value]
-    # Path.expanduser raises for a name such as `~$sales.xlsx`.
-    return folder / os.path.expanduser(value) if isinstance(value, str) else value  # noqa: PTH111
+    return folder / at_home(Path(value)) if isinstance(value, str) else value
 
 
 def _merge(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

@@ -162,7 +162,7 @@ def _delimiter(text: str) -> str:
         numbers = (re.fullmatch(r"-?[\d.]+(,\d+)?", line.strip()) for line in lines[1:])
         if all(numbers):
             return ONE_COLUMN
-    shares = {}
+    shares: dict[str, float] = {}
     for delimiter in (mark for mark in DELIMITERS + " " if mark in text):
         rows = [row for row in _top_rows(text, delimiter)[0] if any(row)]
         widths = Counter(len(row) for row in rows if len(row) > 1)

@@ -76,7 +76,7 @@ def doubtful(text: pa.Array, marks: str) -> Mask:
 
 def _decorated(text: pa.Array, thousands: str, percent: float) -> Floats:
     point, comma = matches(text, WITH_POINT), matches(text, WITH_COMMA)
-    either = {",": False, ".": True, "": matches(text, ",")}[thousands]
+    either = np.full(len(text), thousands == ".") if thousands else matches(text, ",")
     digits = pc.replace_substring_regex(text, r"^[^\d.,]+|[^\d]+$|[^\d.,eE+-]", "")
     digits = pc.if_else(
         pa.array(comma & (~point | either)),

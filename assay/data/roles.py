@@ -95,7 +95,7 @@ def _label_role(name: str, text: pd.Series) -> Role:
         return "identifier"
     shown = labels[:: 1 + len(labels) // 500]
     words = np.mean([len(re.findall(r"\b[^\W\d_]{2,}\b", label)) for label in shown] or [0])
-    spaced = np.mean([" " in label or not label.isascii() for label in shown] or [0]) > 0.5
+    spaced = np.mean([" " in label or not label.isascii() for label in shown] or [False]) > 0.5
     worded = words >= (1.5 if spaced else 4) and not all("@" in label for label in shown)
     if worded and (unique or len(labels) > min(max(30, count / 2), 250 if words >= 4 else np.inf)):
         return "text"
@@ -103,7 +103,7 @@ def _label_role(name: str, text: pd.Series) -> Role:
 
 
 def _numbers(name: str, array: pa.Array, habits: Habits, forced: bool) -> Found | None:
-    notation, notes = Notation(), []
+    notation, notes = Notation(), list[Note]()
     if array.type == TEXT:
         shown = sample(array)
         plain = cast(shown, pa.float64()) is not None

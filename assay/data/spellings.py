@@ -36,7 +36,7 @@ def unified(text: pd.Series, known: Collection[str] = ()) -> tuple[pd.Series, li
     codes = text.cat.codes.to_numpy()
     counts = np.bincount(codes[codes >= 0], minlength=len(pool))
     used = [at for at in alike if counts[at] or pool[at] in settled]
-    groups = defaultdict(list)
+    groups = defaultdict[str, list[int]](list)
     for at in sorted(used, key=lambda at: (pool[at] not in settled, -counts[at])):
         group = groups[label_key(pool[at])]
         if not group or pool[at] not in settled:

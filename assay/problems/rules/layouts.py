@@ -115,7 +115,7 @@ def quantities(cells: pd.Series) -> Array:
     text = as_text(cells)
     words = text.cat.categories.astype(str).str.strip().str.lower()
     amounts = np.select([words.isin(YES), words.isin(NO)], [1, 0], pd.to_numeric(words, "coerce"))
-    return np.append(amounts, 0.0)[text.cat.codes.to_numpy()]
+    return np.asarray(np.append(amounts, 0.0)[text.cat.codes.to_numpy()])
 
 
 def range_starts(values: Floats) -> Floats | None:
