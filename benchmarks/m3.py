@@ -25,7 +25,8 @@ def run_assay(series, season, folder, options):
     peer.history(series).to_csv(folder / "history.csv", index=False)
     command = [sys.executable, "-m", "assay", "run", folder / "history.csv", "--target", "y"]
     command += ["--id", "unique_id", "--time", "ds", "--horizon", series[0].h]
-    command += ["--set", f"season={season}", "--out", folder / "results", *options]
+    command += ["--set", f"season={season}", "--name", f"m3-{folder.name}"]
+    command += ["--out", folder / "results", *options]
     home = {"ASSAY_HOME": os.environ.get("ASSAY_HOME", str(folder.parent / "home"))}
     start = time.perf_counter()
     subprocess.run(map(str, command), env=os.environ | home, check=True, stdout=subprocess.DEVNULL)
@@ -59,7 +60,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("work", type=Path)
     parser.add_argument("--groups", nargs="+", choices=peer.SEASONS, default=list(peer.SEASONS))
-    parser.add_argument("--budget", default=60, help="seconds for each of our commands")
+    parser.add_argument("--budget", default=70, help="seconds for each of our commands")
     parser.add_argument("--trials", help="a number of trials, in place of the budget")
     parser.add_argument("--no-peer", action="store_true")
     args = parser.parse_args()

@@ -32,7 +32,7 @@ class Croston(Forecaster):
         return {"variant": Choice(("sba", "classic", "tsb")), "alpha": Real(0.02, 0.4, log=True)}
 
     def starts(self, shape: Shape) -> Sequence[Start]:
-        first = 0 if shape.intermittent > 0.5 else 14
+        first = 0 if shape.intermittent > 0.5 else 10.1
         return [Start(first, {"variant": "sba", "alpha": 0.1}), Start(26, {"variant": "tsb"})]
 
     def forecast(self, history: History, params: Params) -> Forecast:

@@ -114,7 +114,8 @@ class LagBoosting(Forecaster):
         first = {"rounds": 200, "rate": 0.08, "leaves": leaves, "leaf": 20 + leaves, "log": log}
         if values < TRUSTED_VALUES:
             return [Start(48, first)]
-        return [Trusted(12, first, 1.5), Trusted(15, {"log": not log}, 1.5)]
+        # Before the slower local fits, whose refits on many series soon claim the time left.
+        return [Trusted(10.5, first, 1.5), Trusted(15, {"log": not log}, 1.5)]
 
     def cost(self, shape: Shape, params: Params) -> float:
         rows = min(MOST_ROWS, shape.series * shape.length * min(shape.horizon, STEPS_PER_ORIGIN))

@@ -63,7 +63,7 @@ class Mean(Forecaster):
     suits = "noise"
 
     def starts(self, shape: Shape) -> Sequence[Start]:
-        return [Start(1 if shape.noise > 0.5 else 25)]
+        return [Start(1 if shape.noise > 0.5 else 10.2 if shape.noise else 25)]
 
     def forecast(self, history: History, params: Params) -> Forecast:
         level = float(history.values.mean())

@@ -50,12 +50,15 @@ def conclude(
         future_order(job, method),
         Order(method, Task(holdout.origins, windows.lessons(0))),
     )
-    submit_all([final, scoring], workers)
+    # If time runs out, the members that matter least are lost before the tests are.
+    urgent = 2 * (1 + sum(member.algorithm.pooled for member in method.members))
+    submit_all([final, scoring], workers, slice(urgent))
     every = np.arange(len(panel.series))
     tests = {
         workers.submit(SeriesWork.diagnose, [windows.origin(index, 0) for index in rows]): rows
         for rows in np.array_split(every, -(-len(every) // TESTED_TOGETHER))
     }
+    submit_all([final, scoring], workers, slice(urgent, None))
     calls: list[Any] = [*final.calls, *scoring.calls, *tests]
     budget.publishing += job.finishing
     done = finish(calls, workers, budget, LEAST_SECONDS)

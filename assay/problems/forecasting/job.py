@@ -39,7 +39,8 @@ CONCLUDING_SHARE = 0.65
 CONCLUDING_SECONDS = 1.0
 WRITING_SECONDS, TESTING_SECONDS = 5e-4, 5e-3
 """For each series."""
-SAFETY = 1.15
+SAFETY = 1.3
+"""The final fits see longer histories than the backtests that were timed."""
 
 
 class ForecastJob(Job):

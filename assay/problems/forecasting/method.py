@@ -129,7 +129,7 @@ def stand_in(panel: Panel, origin: Origin) -> Forecaster:
     return Naive()
 
 
-def submit_all(orders: Sequence[Order], workers: Workers) -> None:
+def submit_all(orders: Sequence[Order], workers: Workers, ranks: slice = slice(None)) -> None:
     """Pooled members first, since they cannot be split; then the most weight for the time."""
     queue = [
         (
@@ -141,7 +141,7 @@ def submit_all(orders: Sequence[Order], workers: Workers) -> None:
         for at, order in enumerate(orders)
         for place, member in enumerate(order.method.members)
     ]
-    for *_, at, place in sorted(queue):
+    for *_, at, place in sorted(queue)[ranks]:
         orders[at].submit(place, workers)
 
 
