@@ -1,22 +1,19 @@
 """10,000 monthly series within a budget: the wall time, the peak memory, and who got a forecast.
 
-    python benchmarks/many_series.py WORK
+    python -m benchmarks.many_series WORK
 
 The series are generated: trending, seasonal, intermittent, late and very short ones together.
 """
 
 import argparse
-import contextlib
 import json
-import os
-import subprocess
-import sys
-import time
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
+
+from benchmarks.harness import Site
 
 MONTHS, HORIZON = 96, 12
 
@@ -36,15 +33,6 @@ def generate(count):
     return pd.DataFrame({"item": item, "month": months[month], "units": units[item, month]})
 
 
-def memory(process):
-    """Of the command and all its children. Pages that they share count once for each."""
-    total = 0
-    with contextlib.suppress(psutil.Error):
-        for member in [process, *process.children(recursive=True)]:
-            total += member.memory_info().rss
-    return total
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("work", type=Path)
@@ -52,22 +40,14 @@ def main():
     parser.add_argument("--budget", default="300")
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
-    data, out = args.work / "sales.csv", args.work / "results"
-    generate(args.series).to_csv(data, index=False)
-    command = [sys.executable, "-m", "assay", "run", data, "--target", "units", "--id", "item"]
-    command += ["--time", "month", "--horizon", str(HORIZON), "--budget", args.budget, "--out", out]
-    home = {"ASSAY_HOME": os.environ.get("ASSAY_HOME", str(args.work / "home"))}
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, env=os.environ | home, stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        peak = max(peak, memory(process))
-        time.sleep(0.25)
-    seconds = time.perf_counter() - start
-    if process.returncode:
-        sys.exit(process.returncode)
+    site = Site(Path(tempfile.mkdtemp(prefix="assay-", dir=args.work)).resolve())
+    generate(args.series).to_csv(site.folder / "sales.csv", index=False)
+    out, flags = site.folder / "results", ["--target", "units", "--id", "item", "--time", "month"]
+    flags += ["--horizon", HORIZON, "--budget", args.budget, "--out", out]
+    run = site.measure("run", "sales.csv", *flags)
     complete = pd.read_csv(out / "forecast.csv").dropna().groupby("id").size().eq(HORIZON).sum()
     result = json.loads((out / "result.json").read_text())
-    print(f"{seconds:.1f} s of {args.budget}, peak memory {peak / 1e9:.2f} GB")
+    print(f"{run}, with a budget of {args.budget} s")
     print(f"{complete:,} of {args.series:,} series have a forecast")
     print(pd.read_csv(out / "diagnostics.csv").model.value_counts().to_dict())
     print(

@@ -1,13 +1,12 @@
 """Two published fits reproduced, and a whole run on each public series.
 
-python benchmarks/series.py DATA/series WORK
+python -m benchmarks.series DATA/series WORK
 """
 
 import argparse
 import json
-import os
-import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ import pandas as pd
 
 from assay.algorithms.series.arima import airline
 from assay.algorithms.volatility.garch import Garch
+from benchmarks.harness import Site
 
 RUNS = {
     "airpassengers": "--target passengers --time date --horizon 12",
@@ -48,12 +48,9 @@ def worked_checks(data):
     ]
 
 
-def run(name, data, work, limit):
-    command = [sys.executable, "-m", "assay", "run", data / f"{name}.csv.gz", *RUNS[name].split()]
-    home = {"ASSAY_HOME": os.environ.get("ASSAY_HOME", str(work / "home"))}
-    command += [*limit, "--out", work / name]
-    subprocess.run(command, env=os.environ | home, check=True, stdout=subprocess.DEVNULL)
-    result = json.loads((work / name / "result.json").read_text())
+def run(site, name, data, limit):
+    site.run("run", data / f"{name}.csv.gz", *RUNS[name].split(), *limit, "--out", name)
+    result = json.loads((site.folder / name / "result.json").read_text())
     metric = result["metric"]
     scores = f"{result['metrics'][metric]:.3f}, baseline {result['baseline'][metric]:.3f}"
     print(f"{name}: {result['best']}, {metric} {scores}, {result['seconds']:.0f} s", flush=True)
@@ -69,8 +66,10 @@ def main():
     args = parser.parse_args()
     limit = ["--trials", args.trials] if args.trials else ["--budget", args.budget]
     checks = worked_checks(args.data)
+    args.work.mkdir(parents=True, exist_ok=True)
+    site = Site(Path(tempfile.mkdtemp(prefix="assay-", dir=args.work)).resolve())
     for name in args.files:
-        run(name, args.data, args.work, limit)
+        run(site, name, args.data.resolve(), limit)
     sys.exit(not all(checks))
 
 

@@ -202,4 +202,4 @@ def unlogged(found: Forecast) -> Forecast:
 
 def accumulated(responses: Floats) -> Floats:
     """The growth of errors, when a shock leaves these shares of itself 1, 2, ... steps later."""
-    return np.sqrt(1 + np.concatenate([[0], np.cumsum(responses[:-1] ** 2)]))
+    return np.asarray(np.sqrt(np.cumsum(np.append(1, responses[:-1] ** 2))))

@@ -119,7 +119,7 @@ class LagBoosting(Forecaster):
 
     def cost(self, shape: Shape, params: Params) -> float:
         rows = min(MOST_ROWS, shape.series * shape.length * min(shape.horizon, STEPS_PER_ORIGIN))
-        return 0.05 + 1e-3 * shape.series + rows * (8e-6 + 8e-8 * params["rounds"])
+        return 0.05 + 1e-3 * shape.series + rows * (8e-6 + 8e-8 * int(params["rounds"]))
 
     def learn(self, histories: Sequence[History], params: Params, seed: int) -> Learned | None:
         import lightgbm

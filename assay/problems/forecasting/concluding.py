@@ -155,7 +155,7 @@ def _series_table(
     """`diagnostics.csv`: the tests, then what was done with each series."""
     panel, every = job.panel, np.arange(len(job.panel.series))
     period = panel.layout.seasons[0]
-    found = [tested.get(index, (None, 0)) for index in every]
+    found = [tested.get(index, (None, 0)) for index in every.tolist()]
     table = diagnostics.table([diagnosis for diagnosis, _ in found], period)
     names = np.array([member.algorithm.name for member in final.method.members])
     models = []

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from assay.algorithms.series.base import Shape, Trusted
+from assay.algorithms.series.base import Forecaster, Shape, Trusted
 from assay.arrays import Floats
 from assay.config import Config
 from assay.config.core import DEFAULT_BUDGET
@@ -45,6 +45,7 @@ SAFETY = 1.3
 
 class ForecastJob(Job):
     workload: SeriesWork
+    algorithms: Mapping[str, Forecaster]
     workers: Workers
     """Those that concluded, which a duel uses as well."""
 

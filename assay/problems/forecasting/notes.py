@@ -91,7 +91,7 @@ def _gaps(panel: Panel) -> list[Note]:
 def _ended(panel: Panel) -> list[Note]:
     if not panel.ended.any():
         return []
-    names = some(map(panel.name, np.flatnonzero(panel.ended)), 5)
+    names = some(map(panel.name, np.flatnonzero(panel.ended).tolist()), 5)
     if panel.skipped.any():
         text = f"These series ended long before the rest, and are not forecast: {names}. "
         return [Note(text + "--set ended=forecast forecasts each from its own end.", warning=True)]

@@ -204,7 +204,7 @@ def _spread(cells: Floats, places: Ints, length: int, absent: float = np.nan) ->
 def _filled(values: Floats, period: int) -> Floats:
     """A gap takes the value one season earlier, moved as the last season moved; or the last."""
     values = values.copy()
-    for at in np.flatnonzero(np.isnan(values)):
+    for at in np.flatnonzero(np.isnan(values)).tolist():
         if period == 1 or at < period:
             values[at] = values[at - 1]
             continue
@@ -227,7 +227,7 @@ def _filtered(history: History, layout: Layout) -> History:
     past = history.known[: len(history.values)]
     usual = past == np.median(past, axis=0) if past.size else past.astype(bool)
     # A promotion or a holiday may do more than its usual effect.
-    events = ~usual[:, usual.mean(axis=0) > 0.6].all(axis=1)
+    events = ~np.asarray(usual[:, usual.mean(axis=0) > 0.6].all(axis=1))
     clean = without_spikes(history.net, layout.seasons, events, layout.calendar.per_year)
     changed = clean != history.net
     if not changed.any():

@@ -65,7 +65,7 @@ class Selector:
             pooled = len(set(self.cases.series[rows])) >= ENOUGH_SERIES and rows.mean() < 0.5
             mixed = self._losses(np.asarray(mix), kind, rows)
             if not clearly_beats(mixed, losses[suited][0], pooled=pooled):
-                return np.eye(len(contenders))[suited.argmax()]
+                return np.asarray(np.eye(len(contenders))[suited.argmax()])
         return weights
 
     def _losses(self, forecast: Floats, kind: Kind, rows: Mask) -> Floats:

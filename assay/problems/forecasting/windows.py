@@ -37,7 +37,7 @@ class Cases:
             values = panel.series[index].actual
             actual[row, :horizon] = values[seen : seen + horizon]
             scale[row] = naive_error(values[:seen], panel.layout.seasons[0])
-        kept = np.flatnonzero(np.isfinite(actual).any(axis=1))
+        kept = np.flatnonzero(np.isfinite(actual).any(axis=1)).tolist()
         return cls([origins[row] for row in kept], actual[kept], scale[kept])
 
     @property

@@ -169,7 +169,7 @@ def _diagnose(values: Floats, period: int) -> Diagnosis:
     index, strength = seasonal_index(values, period)
     seasonal = bool(index.any()) and not box.white
     by_season = seasonal and strength > STRONG_SEASON and count >= 2 * period
-    adjusted = values - np.resize(index, count) * seasonal
+    adjusted: Floats = values - np.resize(index, count) * seasonal
     rest = adjusted = adjusted if testable(adjusted + 1) else values
     unit_root = adfuller(adjusted, _lags(count), autolag=None, result_object=True)
     level = _kpss(adjusted)

@@ -34,6 +34,7 @@ LEAST_SECONDS = 3.0
 
 class VolatilityJob(Job):
     workload: Market
+    algorithms: Mapping[str, VarianceModel]
 
     def __init__(
         self, config: Config, metric: Metric, algorithms: Mapping[str, Any], market: Market
