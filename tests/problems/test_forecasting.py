@@ -59,6 +59,12 @@ def test_white_noise_is_forecast_by_its_mean(solve):
     assert solved.predict()["forecast"].to_numpy() == pytest.approx(values.mean())
 
 
+def test_noise_that_finds_a_new_level_in_the_holdout_leaves_its_mean(solve):
+    values = np.repeat([10, 50], [50, 5]) + noise(55, 3)
+    solved = solve(dated(values), **ASK)
+    assert solved.job.shape.noise == 1 and solved.predict()["forecast"].min() > 35
+
+
 def test_noise_among_patterned_series_keeps_its_mean(solve):
     flat = [dated(50 + noise(48, seed), shop=f"flat{seed}") for seed in range(15)]
     solved = solve(pd.concat([shops(20), *flat]), **ASK, id="shop", algorithms="theta,mean")

@@ -143,7 +143,8 @@ class Gallery:
             table[name] = self.final.method.weights[kind]
         fitted = "fitted as" if single else f"fitted to {self.job.panel.name(index)} as"
         table[fitted] = [batch.forms[self._row(index)] for batch in self.final.batches]
-        table = table.sort_values(table.columns[1], ascending=False)
+        used = self.final.method.weights[kinds].any(axis=0)
+        table = table[used].sort_values(table.columns[1], ascending=False)
         return Table("What the forecast is made of", table, section="explanation")
 
     def _decomposition(self, index: int, subject: str) -> list[Exhibit]:

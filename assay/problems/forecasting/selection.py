@@ -1,6 +1,6 @@
 """From the backtests of every trial to the method that ships."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,11 +38,11 @@ class Selector:
     def weights(self, contenders: Sequence[Contender]) -> Floats:
         """A row for each kind of series. A kind that was not backtested follows the commonest."""
         commonest = int(np.bincount(self.kinds).argmax())
-        groups: Mapping[int, Mask] = (
-            {int(kind): self.kinds == kind for kind in np.unique(self.kinds)}
-            if self.may_blend
-            else {commonest: self.kinds >= 0}
-        )
+        groups: dict[int, Mask] = {commonest: self.kinds >= 0}
+        if self.may_blend:
+            # Noise that has just found a new level is regular, and must not keep its old mean.
+            groups = {KINDS.index("regular"): self.kinds >= 0}
+            groups |= {int(kind): self.kinds == kind for kind in np.unique(self.kinds)}
         found = {
             kind: self._weights(contenders, KINDS[kind], rows) for kind, rows in groups.items()
         }
