@@ -32,6 +32,8 @@ class Verdict:
     column: str | None
     passed: bool
     message: str | None = None
+    terms: str = ""
+    """Its other arguments, such as its bounds."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from assay.config.loading import make_config
 from assay.problems.question import pose
@@ -40,7 +41,8 @@ class OneWorker:
 
 def solve(frame, problem, **settings):
     """The outcome of the library's stages, with the default config but for `settings`."""
-    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
+    quiet = warnings.catch_warnings(action="ignore")
+    with tempfile.TemporaryDirectory() as scratch, quiet, threadpool_limits(1):
         data = Path(scratch, "data.csv")
         frame.to_csv(data, index=False)
         question = pose(make_config({"data": data, "problem": problem, **settings}))

@@ -163,4 +163,4 @@ def _templates() -> Environment:
 
 def _prose(text: str) -> Markup:
     """Messages put the names of settings between backticks."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(clipped(text, 1000))))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(clipped(text, 1000)))))

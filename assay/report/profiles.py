@@ -115,9 +115,10 @@ def _checks(result: Result) -> Table:
         (
             verdict.expectation.replace("_", " ").capitalize(),
             verdict.column or "",
+            clipped(verdict.terms, 80),
             "passed" if verdict.passed else f"failed: {verdict.message}",
         )
         for verdict in result.validation
     ]
-    frame = pd.DataFrame(rows, columns=["check", "column", "outcome"])
+    frame = pd.DataFrame(rows, columns=["check", "column", "terms", "outcome"])
     return Table("Validation", frame, "Checked by Great Expectations before anything was fitted.")

@@ -17,6 +17,7 @@ METRICS = {
     "ari": ("adjusted Rand index", "agreement with the labels: 0 is chance, 1 is perfect"),
     "auc": ("AUC", "how well cases are ranked: 0.5 is chance, 1 is perfect"),
     "average_precision": ("average precision", "share of true cases among the highest scores"),
+    "between_variation": ("between variation", "squared distances of the clusters from the centre"),
     "breach_rate": ("breach rate", "share of losses that passed the value at risk"),
     "cost": ("cost", "average cost of the mistakes, per case"),
     "coverage_80": ("80% coverage", "share of actual values inside the 80% interval"),
@@ -32,9 +33,12 @@ METRICS = {
     "mape_left_out": ("left out of MAPE", "share of cases whose actual value is zero"),
     "mase": ("MASE", "average error, in units of a naive forecast's error on the history"),
     "mse": ("MSE", "average squared error"),
+    "noise": ("noise", "share of the rows in no cluster"),
+    "path_silhouette": ("path silhouette", "silhouette along chains of neighbours, for any shape"),
     "planted_auc": ("planted AUC", "how well artificial outliers are found: 0.5 is chance"),
     "qlike": ("QLIKE", "error of the variance forecasts: lower is better"),
     "r2": ("R²", "share of the variation explained: 1 is perfect"),
+    "residual": ("residual", "how far one more iteration would move the scores"),
     "residual_ljung_box_p": ("Ljung-Box p", "under 0.05, the residuals still hold a pattern"),
     "rmse": ("RMSE", "typical size of an error, with large ones counting more"),
     "separation": ("separation", "how distinct the clusters are: higher is better"),
@@ -43,6 +47,8 @@ METRICS = {
     "smape": ("sMAPE", "average error, in percent of the mean of actual and forecast"),
     "stability": ("stability", "how well the clusters recur in other samples: 1 is always"),
     "weighted_kappa": ("weighted kappa", "kappa with credit for near misses"),
+    "white_residuals": ("white residuals", "share of series whose errors hold no pattern"),
+    "within_variation": ("within variation", "squared distances of rows from their cluster's mean"),
 }
 """Each metric's name in a sentence, and what it means."""
 ERRORS = {"cost", "log_loss", "mae", "mape", "mase", "mse", "rmse", "smape"}

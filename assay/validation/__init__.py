@@ -1,6 +1,6 @@
 """Great Expectations: a problem's checks and the user's own, run on the parsed data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import great_expectations as gx
@@ -64,10 +64,16 @@ def _own_check(expectation: Expectation, dataset: Dataset) -> Check:
     if "value_set" in arguments and dataset.frame[columns[0]].dtype == "category":
         arguments["value_set"] = [str(value) for value in arguments["value_set"]]
     place = f"Column {' and '.join(map(repr, columns))}" if columns else "The table"
-    terms = ", ".join(
-        f"{key}={value}" for key, value in arguments.items() if key not in COLUMN_KEYS
+    failure = f"{place} fails {expectation.type}({_terms(arguments)})."
+    return Check(expectation.type, arguments, failure)
+
+
+def _terms(arguments: Mapping[str, Any]) -> str:
+    return ", ".join(
+        f"{key}={value:g}" if isinstance(value, float) else f"{key}={value}"
+        for key, value in arguments.items()
+        if key not in COLUMN_KEYS
     )
-    return Check(expectation.type, arguments, f"{place} fails {expectation.type}({terms}).")
 
 
 def _build(check: Check, at: int) -> Any:
@@ -94,4 +100,6 @@ def _verdict(check: Check, result: Any) -> Verdict:
     if message and errors:
         message += f" It could not be evaluated: {errors[0]['exception_message']}"
     column = check.arguments.get("column")
-    return Verdict(check.expectation, column, bool(result.success), message)
+    return Verdict(
+        check.expectation, column, bool(result.success), message, _terms(check.arguments)
+    )

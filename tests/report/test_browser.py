@@ -39,7 +39,7 @@ def test_each_example_renders_and_fits_a_phone(config, solve, show, tmp_path):
 
 
 def test_markup_in_the_data_shows_as_text(report, result, show):
-    result.name, result.notes = SCRIPT, [Note(SCRIPT, warning=True)]
+    result.name, result.notes = SCRIPT, [Note(SCRIPT, warning=True), Note("Set `keep`.")]
     values = np.arange(2.0)
     path = report(
         Table(SCRIPT, pd.DataFrame({SCRIPT: [SCRIPT]}), SCRIPT),
@@ -50,6 +50,7 @@ def test_markup_in_the_data_shows_as_text(report, result, show):
     )
     page = show(path)
     assert page.locator("script").count() == 1
+    assert page.inner_text(".notes code") == "keep"
     for place in ("h1", ".warnings li", "#data td", "#results th:has-text('script')"):
         assert page.locator(place).first.text_content() == SCRIPT
     assert SCRIPT in page.locator("svg text").all_text_contents()

@@ -48,9 +48,10 @@ def findings(rules: pd.DataFrame, used: Thresholds, settings: RuleSettings) -> l
             "Lower min_support or min_confidence."
         )
         return [*notes, Note(text, warning=True, finding=True)]
-    best = rules.iloc[0]
+    # The very first often owes its place to a chance item, which also makes it rarer.
+    best = rules.head(10).nlargest(1, "leverage").iloc[0]
     text = (
-        f"The leading rule is {best.antecedent} → {best.consequent}: confidence "
+        f"A leading rule is {best.antecedent} → {best.consequent}: confidence "
         f"{best.confidence:.0%}, lift {best.lift:.3g}, in {best['count']:,} baskets."
     )
     notes.append(Note(text, finding=True))
