@@ -22,15 +22,10 @@ import numpy as np
 import pandas as pd
 
 from assay.algorithms.tables.base import Shape, Training
-from assay.config.loading import make_config
 from assay.data.encoding import Feature
 from assay.problems import problem_named
-from assay.problems.question import pose
-from assay.search.budget import Budget
-from assay.search.engine import Search
-from assay.search.journal import Journal
-from assay.search.workers import LocalWorkers
 from benchmarks.harness import Site
+from tests.solving import solve_in
 
 COLUMNS = 20
 SUITED = {
@@ -39,7 +34,8 @@ SUITED = {
     "insurance": "linear ridge cart lookup_table",
     "vehicle": "logistic lda qda perceptron lm_network rbf_network fuzzy_network anfis gmdh",
     "car": "stepwise naive_bayes bayes_network lookup_table id3 c45 cart cart_twoing rule_list",
-    "segment": "hopfield",
+    "segment": "hopfield knn svm kernel_ridge mlp",
+    "hmeq": "scorecard gam adaboost random_forest extra_trees lightgbm catboost",
 }
 
 
@@ -67,24 +63,16 @@ def source(data, table):
 
 
 def alone(args):
-    workers = LocalWorkers(1)
     for table, names in SUITED.items():
         file, target = source(args.data, table)
         for name in (name for name in names.split() if name in (args.names or [name])):
-            settings = {"data": file, "target": target, "algorithms": name, "trials": 1}
-            question, budget = pose(make_config(settings)), Budget(None)
-            job = question.problem.prepare(question.config, question.dataset)
             with tempfile.TemporaryDirectory() as folder:
-                findings = Search(
-                    job, question.config, workers, budget, Journal(Path(folder))
-                ).run()
-                outcome = job.conclude(findings.trials, workers, budget)
-            metric = job.metric.name
+                solved = solve_in(Path(folder), file, target=target, algorithms=name, trials=1)
+            outcome, metric = solved.outcome, solved.job.metric.name
             ours, base = outcome.metrics[metric], outcome.baseline[metric]
             print(
                 f"{table:10}{name:15}{metric:9}{ours:10.4g} baseline {base:<10.4g}{ours / base:.2f}"
             )
-    workers.close()
 
 
 def everything(args):

@@ -4,53 +4,21 @@ import argparse
 import json
 import tempfile
 import warnings
-from concurrent.futures import Future
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from assay.config.loading import make_config
-from assay.problems.question import pose
-from assay.search.budget import Budget
-from assay.search.engine import Search
-from assay.search.journal import Journal
 from benchmarks.harness import Site
-
-
-class OneWorker:
-    """This process, so that its CPU time is the whole cost."""
-
-    count = 1
-
-    def share(self, workload):
-        self.workload = workload
-
-    def submit(self, function, *args):
-        future = Future()
-        try:
-            future.set_result(function(self.workload, *args))
-        except Exception as error:
-            future.set_exception(error)
-        return future
-
-    def kill(self, future):
-        future.cancel()
+from tests.solving import solve_in
 
 
 def solve(frame, problem, **settings):
-    """The outcome of the library's stages, with the default config but for `settings`."""
+    """The outcome with the default config, on one thread of this process."""
     quiet = warnings.catch_warnings(action="ignore")
     with tempfile.TemporaryDirectory() as scratch, quiet, threadpool_limits(1):
-        data = Path(scratch, "data.csv")
-        frame.to_csv(data, index=False)
-        question = pose(make_config({"data": data, "problem": problem, **settings}))
-        config, workers = question.config, OneWorker()
-        budget = Budget(config.seconds)
-        job = question.problem.prepare(config, question.dataset)
-        findings = Search(job, config, workers, budget, Journal(Path(scratch))).run()
-        return job.conclude(findings.trials, workers, budget)
+        return solve_in(Path(scratch), frame, problem=problem, **settings).outcome
 
 
 def public_sets(folder):

@@ -2,79 +2,25 @@ import os
 import shutil
 import subprocess
 import sys
-from concurrent.futures import Future
-from dataclasses import dataclass
 
 import pytest
 from playwright.sync_api import sync_playwright
 from threadpoolctl import threadpool_limits
 
 from assay.workspace import NO_TELEMETRY
+from tests.solving import solve_in
 
 os.environ.update(NO_TELEMETRY, OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-threadpool_limits(1)  # A plugin of pytest may have loaded NumPy already.
-
-
-class InlineWorkers:
-    """Runs each call at once in this process, for tests that are not about processes."""
-
-    count = 1
-
-    def share(self, workload):
-        self.workload = workload
-
-    def submit(self, function, *args):
-        future = Future()
-        try:
-            future.set_result(function(self.workload, *args))
-        except Exception as error:
-            future.set_exception(error)
-        return future
-
-    def kill(self, future):
-        future.cancel()
-
-    def close(self):
-        pass
-
-
-@dataclass
-class Solved:
-    question: object
-    job: object
-    findings: object
-    outcome: object
-
-    @property
-    def notes(self):
-        notes = [*self.question.notes, *self.job.notes, *self.outcome.notes]
-        return "\n".join(note.text for note in notes)
-
-    def predict(self, frame=None):
-        return self.outcome.model.score(frame).frame
+threadpool_limits(1)  # The variables reach only the libraries that are not loaded yet.
 
 
 @pytest.fixture
 def solve(tmp_path_factory):
-    """The stages of a run on a frame or a file, without validation, Prefect or MLflow."""
-    from assay.config.loading import make_config
-    from assay.problems.question import pose
-    from assay.search.budget import Budget
-    from assay.search.engine import Search
-    from assay.search.journal import Journal
+    """`solve_in` a new folder, with three trials unless a limit is given."""
 
     def solve(data, workers=None, **settings):
-        folder = tmp_path_factory.mktemp("solve")
-        if hasattr(data, "to_csv"):
-            data.to_csv(folder / "data.csv", index=False)
-            data = folder / "data.csv"
         limit = {} if "budget" in settings else {"trials": 3}
-        question = pose(make_config({"data": data, **limit, **settings}))
-        config, workers = question.config, workers or InlineWorkers()
-        budget = Budget(config.seconds)
-        job = question.problem.prepare(config, question.dataset)
-        findings = Search(job, config, workers, budget, Journal(folder)).run()
-        return Solved(question, job, findings, job.conclude(findings.trials, workers, budget))
+        return solve_in(tmp_path_factory.mktemp("solve"), data, workers, **limit | settings)
 
     return solve
 

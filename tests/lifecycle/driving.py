@@ -9,7 +9,7 @@ from assay.report.progress import Progress
 from assay.search.budget import Budget
 from assay.session import Session
 from assay.workspace import Workspace
-from tests.conftest import InlineWorkers
+from tests.solving import InlineWorkers
 
 GOOD, POOR = "logistic", "baseline"
 STAGES = ("load", "validate", "prepare", "search", "evaluate", "publish")

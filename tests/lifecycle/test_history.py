@@ -8,9 +8,9 @@ from assay.lifecycle.reproduction import reproduce
 from assay.models import Stored
 from assay.prediction import find_model
 from assay.results import Result
-from tests.conftest import InlineWorkers
 from tests.lifecycle.driving import GOOD, POOR
 from tests.samples import table_for
+from tests.solving import InlineWorkers
 
 GROWN = table_for("churn", 1000)
 DATA = GROWN[:800]

@@ -9,7 +9,7 @@ from assay.configs.outliers import invoices
 from assay.data.cells import Cells
 from assay.problems.tables.outlier_filter import ordinary_rows
 from assay.search.budget import Budget
-from tests.conftest import InlineWorkers
+from tests.solving import InlineWorkers
 
 
 def normal(rows, columns):

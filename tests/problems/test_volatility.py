@@ -7,8 +7,8 @@ import pytest
 from assay.errors import DataError
 from assay.lifecycle.paired import paired_test
 from assay.search.budget import Budget
-from tests.conftest import InlineWorkers
 from tests.series import dated, noise
+from tests.solving import InlineWorkers
 
 PRICES = pd.read_csv(Path(__file__).parents[2] / "configs/volatility.csv", parse_dates=["date"])
 SHARE = {"problem": "volatility", "target": "close", "time": "date"}
