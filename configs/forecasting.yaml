@@ -6,4 +6,3 @@ target: units
 time: month
 id: [store, item]
 horizon: 6
-budget: 30

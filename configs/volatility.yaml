@@ -5,4 +5,3 @@ problem: volatility
 target: close
 time: date
 horizon: 10
-budget: 30

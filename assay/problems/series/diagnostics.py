@@ -143,7 +143,8 @@ def summary(diagnoses: Sequence[Diagnosis]) -> list[Note]:
     }
     parts = ", ".join(f"{count:,} {verdict}" for verdict, count in counts.items() if count)
     seasonal = sum(bool(d.seasonal) for d in diagnoses)
-    return [Note(f"Of {len(diagnoses):,} series: {parts}. {seasonal:,} have a season.")]
+    seasons = f" {seasonal:,} have a season." if seasonal else ""
+    return [Note(f"Of {len(diagnoses):,} series: {parts}.{seasons}")]
 
 
 def diagnose_target(times: Array, values: Floats) -> tuple[pd.DataFrame, list[Note]]:
