@@ -7,7 +7,7 @@ from assay.config import Config
 from assay.config.lifecycle import duration
 from assay.data.dataset import Dataset
 from assay.errors import AssayError, UsageError
-from assay.lifecycle.identity import changed_question
+from assay.lifecycle.identity import changed_question, fingerprint
 from assay.lifecycle.paired import paired_test
 from assay.models import Stored
 from assay.problems.base import Job, Model, Outcome
@@ -18,6 +18,7 @@ from assay.tracking.store import Store
 
 BETTER, WORSE = 0.01, 0.05
 """The one-sided levels at which a challenger counts as better, and as worse."""
+FULLER = 1.5
 
 
 def stored_version(store: Store, version: Version) -> Stored:
@@ -80,7 +81,7 @@ class Challenger:
         if duel is None:
             return Ruling(True, "with no ground truth to compare on, the newest run wins")
         contest = paired_test(duel, self.job.metric)
-        ruling = replace(self._on_merit(before, rival, contest), contest=contest)
+        ruling = replace(self._on_merit(champion.stored, rival, contest), contest=contest)
         limit = self.config.max_age
         stale = limit and self.result.started - before.started > duration(limit)
         if stale and not ruling.wins and not self._is_worse(before, contest):
@@ -96,7 +97,7 @@ class Challenger:
         theirs, ours = before.metrics.get(metric.name), self.result.metrics.get(metric.name)
         return theirs is None or ours is None or metric.loss(ours) > metric.loss(theirs)
 
-    def _on_merit(self, before: Result, rival: str, contest: Contest | None) -> Ruling:
+    def _on_merit(self, champion: Stored, rival: str, contest: Contest | None) -> Ruling:
         if contest is None:
             return Ruling(False, "too few held-out cases are new to both models to compare them")
         chance = "p < 0.001" if contest.p_value < 0.001 else f"p = {contest.p_value:.2g}"
@@ -108,7 +109,16 @@ class Challenger:
             return Ruling(False, f"the new model is worse: {scores}")
         if contest.p_value >= BETTER:
             return Ruling(False, f"the new model is not clearly better: {scores}, {chance}")
-        # On a large holdout even the luck of a seed is significant.
-        if (before.data_digest, before.recipe) == (self.result.data_digest, self.result.recipe):
+        if self._is_reseeded(champion):
             return Ruling(False, f"the new model differs only by its seed: {scores}")
         return Ruling(True, f"it beat {rival}: {scores}, {chance}")
+
+    def _is_reseeded(self, champion: Stored) -> bool:
+        """On a large holdout even the luck of a seed is significant. A fuller search is no luck."""
+        before, now, theirs = champion.result, self.result, champion.config()
+        as_theirs = fingerprint(self.config.model_copy(update={"seed": theirs.seed}), self.dataset)
+        tried = [sum(entry.trials for entry in result.leaderboard) for result in (before, now)]
+        repeated = as_theirs == before.fingerprint and tried[1] <= FULLER * tried[0]
+        return (repeated and before.versions == now.versions) or (
+            (before.data_digest, before.recipe) == (now.data_digest, now.recipe)
+        )

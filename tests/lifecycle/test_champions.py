@@ -30,6 +30,16 @@ def test_only_a_better_challenger_is_promoted(run, model, later):
     assert "Champion against challenger" in (better.folder / "report.html").read_text("utf-8")
 
 
+def test_a_lucky_seed_is_not_promoted_however_clear_its_lead(run, monkeypatch):
+    monkeypatch.setattr("assay.lifecycle.champion.BETTER", 1.1)
+    monkeypatch.setattr("assay.lifecycle.champion.WORSE", -0.1)
+    searched = {"algorithms": "logistic,knn,cart", "trials": 6}
+    first, second = (run(DATA, seed=seed, **searched).result for seed in (1, 2))
+    assert first.recipe != second.recipe
+    assert "differs only by its seed" in second.promotion
+    assert run(GROWN, seed=2, **searched).result.promoted
+
+
 def test_removing_a_leaky_column_replaces_the_leaky_model(run, name):
     noise = np.random.default_rng(0).normal(0, 0.3, len(DATA))
     leaky = DATA.assign(refund=(DATA.churn == "yes") + noise)
