@@ -27,6 +27,7 @@ def test_the_wheel_holds_one_whole_package_that_runs_its_example(assay, tmp_path
     assert sources <= packed
     work.mkdir()
     assay("example", "regression", cwd=work, PYTHONPATH=str(site))
-    assay("run", "regression.yaml", "--trials", 1, "--out", "out", cwd=work, PYTHONPATH=str(site))
+    flags = "--trials", 1, "--budget", 600, "--out", "out"
+    assay("run", "regression.yaml", *flags, cwd=work, PYTHONPATH=str(site))
     assert json.loads((work / "out" / "result.json").read_text())["metrics"]["r2"] > 0.8
     assert "assay" not in (work / "out" / "model" / "requirements.txt").read_text()

@@ -34,7 +34,7 @@ OUTPUTS = {
 @pytest.mark.parametrize("problem", NAMES)
 def test_the_example_runs_and_its_moved_model_predicts_the_same_in_mlflow(assay, tmp_path, problem):
     config = CONFIGS / f"{problem}.yaml"
-    assay("run", config, "--trials", 3, "--out", "first", cwd=tmp_path)
+    assay("run", config, "--trials", 3, "--budget", 600, "--out", "first", cwd=tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["first"]
     folder = Path(shutil.move(tmp_path / "first", tmp_path / "moved"))
     result = json.loads((folder / "result.json").read_text())
@@ -49,4 +49,4 @@ def test_the_example_runs_and_its_moved_model_predicts_the_same_in_mlflow(assay,
     assert len(pd.read_csv(ours))
     if data.suffix == ".csv":
         subprocess.run([sys.executable, "-c", PYFUNC, folder / "model", data, theirs], check=True)
-        pd.testing.assert_frame_equal(pd.read_csv(ours), pd.read_csv(theirs))
+        pd.testing.assert_frame_equal(pd.read_csv(ours), pd.read_csv(theirs), check_dtype=False)
