@@ -22,7 +22,7 @@ import numpy as np
 import pandas as pd
 
 from assay.algorithms.tables.base import Shape, Training
-from assay.data.encoding import Feature
+from assay.data.cells import Feature
 from assay.problems import problem_named
 from benchmarks.harness import Site
 from tests.solving import solve_in

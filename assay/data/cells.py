@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,19 @@ class Cells:
             np.concatenate([part.codes for part in parts]),
             np.concatenate([part.texts for part in parts]),
         )
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A column of a model's matrix."""
+
+    name: str
+    """For people: `age`, `city = Oslo`, `income is missing`."""
+    column: str
+    """The user's column that it comes from."""
+    kind: Literal["number", "flag", "code"] = "number"
+    levels: tuple[str, ...] = ()
+    """What each code stands for."""
 
 
 class Layout:

@@ -1,13 +1,14 @@
 """From cells to a model's matrix. An encoder learns from the rows that it is fitted on alone."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, Protocol, TypeAlias
 
 import numpy as np
 from scipy.special import ndtri
 
 from assay.arrays import Array, Floats
-from assay.data.cells import FIRST_LEVEL, MISSING, Cells, Layout
+from assay.data.cells import FIRST_LEVEL, MISSING, Cells, Feature, Layout
+from assay.data.engineering import Combinations, relevance
 from assay.data.imputation import MOST_COLUMNS, GaussianImputer
 
 Encoding: TypeAlias = Literal["native", "engineered", "plain", "scaled", "normal"]
@@ -29,17 +30,6 @@ TEXT_TOPICS = 24
 QUANTILES = 64
 
 
-@dataclass(frozen=True)
-class Feature:
-    name: str
-    """For people: `age`, `city = Oslo`, `income is missing`."""
-    column: str
-    """The user's column that it comes from."""
-    kind: Literal["number", "flag", "code"] = "number"
-    levels: tuple[str, ...] = ()
-    """What each code stands for."""
-
-
 class _Part(Protocol):
     features: list[Feature]
 
@@ -49,8 +39,16 @@ class _Part(Protocol):
 class Encoder:
     """Call `fit_transform` once, then `transform`."""
 
-    def __init__(self, layout: Layout, encoding: Encoding, imputation: str = "median") -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        encoding: Encoding,
+        imputation: str = "median",
+        most_numbers: int | None = None,
+    ) -> None:
+        """Of more than `most_numbers` numeric inputs, it keeps the most telling ones."""
         self.layout, self.encoding, self.imputation = layout, encoding, imputation
+        self._most_numbers = most_numbers
         self._parts: list[_Part] = []
 
     @property
@@ -60,15 +58,13 @@ class Encoder:
     def fit_transform(self, cells: Cells, target: Floats | None = None) -> Floats:
         """`target` is rows by outputs. Without one, categories get no target means."""
         layout, native = self.layout, self.encoding in ("native", "engineered")
-        numbers = _Numbers(layout, cells)
+        numbers = _Numbers(layout, cells, target, self._most_numbers)
         self._parts = [
             numbers if native else _Filled(numbers, cells, self.encoding, self.imputation)
         ]
         self._parts.append(_Levels(layout, cells, one_hot=not native))
         self._parts += [_Topics(layout, cells, at) for at in range(len(layout.texts))]
         if target is not None and self.encoding == "engineered":
-            from assay.data.engineering import Combinations
-
             self._parts.append(Combinations(numbers.features, numbers.kept, cells, target))
         blocks = [part(cells) for part in self._parts]
         if target is not None:
@@ -91,13 +87,18 @@ class Encoder:
 class _Numbers:
     """The numeric inputs that vary in the training rows."""
 
-    def __init__(self, layout: Layout, cells: Cells) -> None:
+    def __init__(
+        self, layout: Layout, cells: Cells, target: Floats | None, most: int | None
+    ) -> None:
         numbers = cells.numbers
         gaps = np.isnan(numbers)
         varies = np.fmax.reduce(numbers) > np.fmin.reduce(numbers)
         self.kept = np.flatnonzero(varies | (gaps.any(axis=0) & ~gaps.all(axis=0)))
         if not len(self.kept) and not layout.categories:
             self.kept = np.arange(min(1, numbers.shape[1]))
+        if most and target is not None and len(self.kept) > most:
+            order = np.argsort(-relevance(numbers, target)[self.kept], kind="stable")
+            self.kept = np.sort(self.kept[order[:most]])
         self.features = [Feature(*layout.numbers[at]) for at in self.kept]
 
     def __call__(self, cells: Cells) -> Array:

@@ -1,4 +1,4 @@
-"""Arithmetic combinations of numbers, which trees can only approximate."""
+"""Which numbers matter, and arithmetic combinations of them, which trees can only approximate."""
 
 import itertools
 from collections.abc import Sequence
@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from assay.arrays import Array, Floats, Ints
-from assay.data.cells import Cells
-from assay.data.encoding import Feature
+from assay.data.cells import Cells, Feature
 
 MOST_PARENTS = 14
 MOST_COMBINATIONS = 30
@@ -58,6 +57,18 @@ class Combinations:
 def _combine(values: Floats, a: int, b: int, sign: str) -> Floats:
     with np.errstate(all="ignore"):
         return np.asarray(np.clip(OPERATIONS[sign](values[:, a], values[:, b]), -1e30, 1e30))
+
+
+def relevance(numbers: Floats, target: Floats) -> Floats:
+    """How much of the target each column's bins explain, beyond what as many would by chance."""
+    step = 1 + len(numbers) // SAMPLE
+    target = target[::step] - target[::step].mean(axis=0)
+    target = target[:, np.argsort(-target.var(axis=0), kind="stable")[:8]]
+    chance = target.var(axis=0).sum()
+    columns = map(bins_of, np.ascontiguousarray(numbers[::step].T))
+    return np.array(
+        [explained(bins, target) - chance * np.count_nonzero(np.bincount(bins)) for bins in columns]
+    )
 
 
 def bins_of(values: Floats) -> Ints:

@@ -32,8 +32,11 @@ class Histogram(BaseModel, frozen=True):
     @classmethod
     def of(cls, column: Column, values: pd.Series, binned: bool) -> "Histogram":
         edges, levels = [], []
-        if binned and column.role == "number" and len(finite := values[np.isfinite(values)]):
-            edges = np.unique(np.quantile(finite, DECILES, method="lower")).tolist()
+        if binned and column.role == "number":
+            numbers = values.to_numpy()
+            finite = np.sort(numbers[np.isfinite(numbers)])
+            places = (DECILES * (len(finite) - 1)).astype(int)
+            edges = np.unique(finite[places]).tolist() if len(finite) else []
         if binned and column.role == "category":
             counts = values.value_counts().head(MOST_LEVELS)
             # A level seen once was chosen by luck, and would look rarer in any other sample.
@@ -49,7 +52,7 @@ class Histogram(BaseModel, frozen=True):
             bins = pd.Index(self.levels, object).get_indexer(values.astype(object)) % (other + 1)
         else:
             bins = np.zeros(len(values), int)
-        return np.bincount(np.where(values.isna(), other + 1, bins), minlength=other + 2)
+        return np.bincount(np.where(pd.isna(values.array), other + 1, bins), minlength=other + 2)
 
     @property
     def labels(self) -> list[str]:

@@ -8,7 +8,7 @@ from scipy.special import softmax
 from scipy.stats import multivariate_normal
 
 from assay.algorithms.tables.base import Shape, Training
-from assay.data.encoding import Feature
+from assay.data.cells import Feature
 from assay.problems import problem_named
 
 

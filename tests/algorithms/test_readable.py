@@ -8,7 +8,7 @@ import pytest
 from scipy.special import softmax
 
 from assay.algorithms.tables.base import Training
-from assay.data.encoding import Feature
+from assay.data.cells import Feature
 from assay.problems import problem_named
 from tests.samples import table_for
 

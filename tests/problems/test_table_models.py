@@ -242,3 +242,17 @@ def test_a_duel_uses_only_rows_that_the_champion_has_not_seen(solve, rows):
     every = np.arange(len(duel.groups))
     assert 0 < len(every) < 0.45 * len(today.job.table.scored_rows)
     assert duel.champion(every) == pytest.approx(duel.challenger(every), abs=0.15)
+
+
+def test_trees_get_the_telling_numbers_of_a_wide_table_and_learn_that_inside_folds(solve):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(400, 900)).round(3)).add_prefix("x")
+    noise, options = random.normal(size=400), {"target": "y", "algorithms": "lightgbm", "trials": 1}
+    solved = solve(frame.assign(y=3 * frame.x850.abs() + noise), **options)
+    used = [feature.name for feature in solved.outcome.model.members[0][1].encoder.features]
+    assert len(used) == 400 and "x850" in used
+    assert solved.outcome.metrics["r2"] > 0.5
+    scores = {
+        e.algorithm: e.score for e in solve(frame.assign(y=noise), **options).findings.leaderboard
+    }
+    assert scores["lightgbm"] > 0.97 * scores["baseline"]

@@ -9,7 +9,7 @@ import pandas as pd
 from assay.algorithms.tables._equations import explanation
 from assay.algorithms.tables.base import Training
 from assay.arrays import Floats, Mask
-from assay.data.encoding import Feature
+from assay.data.cells import Feature
 from assay.estimators.bins import Bins
 from assay.exhibits import Table
 

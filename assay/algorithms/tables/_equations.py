@@ -8,7 +8,7 @@ import pandas as pd
 
 from assay.algorithms.tables.base import Training
 from assay.arrays import Floats, Ints
-from assay.data.encoding import Feature
+from assay.data.cells import Feature
 from assay.estimators.base import Standard
 from assay.exhibits import Table
 

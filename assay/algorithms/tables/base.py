@@ -12,13 +12,16 @@ from sklearn.utils.validation import has_fit_parameter
 from assay.algorithms.base import Algorithm, Params
 from assay.arrays import Array, Floats
 from assay.config import Config
-from assay.data.encoding import Encoding, Feature
+from assay.data.cells import Feature
+from assay.data.encoding import Encoding
 from assay.data.schema import Column
 from assay.exhibits import Exhibit
 
 CLASSIFICATION = ("classification",)
 REGRESSION = ("regression",)
 BOTH = CLASSIFICATION + REGRESSION
+MOST_FOR_TREES = 400
+"""Among thousands of numbers, a tree spends its time and its splits on noise."""
 
 
 @dataclass(frozen=True)
@@ -97,12 +100,18 @@ class Learner(Algorithm[Shape]):
     """Fits with different seeds differ enough to be worth averaging."""
     most_rows: ClassVar[int | None] = None
     """Of a larger table it is given a sample."""
+    most_numbers: ClassVar[int | None] = None
+    """Of a wider table it is given the numeric inputs that say most of the target."""
 
     def check(self, config: Config, inputs: Sequence[Column]) -> None:
         """Raise `UsageError` if its own settings do not suit these columns."""
 
     def fills_gaps(self, params: Params) -> bool:
         return params.get("encoding", self.encoding) not in ("native", "engineered")
+
+    def narrowed(self, shape: Shape) -> Shape:
+        dropped = max(0, shape.numbers - (self.most_numbers or shape.numbers))
+        return replace(shape, numbers=shape.numbers - dropped, width=shape.width - dropped)
 
     def build(self, params: Params, data: Training) -> Any:
         raise NotImplementedError

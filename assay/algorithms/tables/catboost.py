@@ -7,7 +7,7 @@ import numpy as np
 
 from assay.algorithms import register
 from assay.algorithms.base import Choice, Params, Real, Space, Start, Whole
-from assay.algorithms.tables.base import Learner, Shape, Training
+from assay.algorithms.tables.base import MOST_FOR_TREES, Learner, Shape, Training
 from assay.arrays import Floats
 from assay.errors import Declined
 
@@ -51,6 +51,7 @@ class CatBoost(Learner):
     encoding = "plain"
     anytime = True
     random = True
+    most_numbers = MOST_FOR_TREES
 
     def declines(self, shape: Shape) -> str | None:
         return (
@@ -81,7 +82,7 @@ class CatBoost(Learner):
         return [Start(7, first), Start(18, {"encoding": "engineered", "rsm": 0.3})]
 
     def cost(self, shape: Shape, params: Params) -> float:
-        columns = shape.columns + (30 if params["encoding"] == "engineered" else 0)
+        columns = self.narrowed(shape).columns + (30 if params["encoding"] == "engineered" else 0)
         cells = shape.rows * params["depth"] * 6e-10 + 2 ** params["depth"] * 4e-7
         per_tree = 2e-4 + shape.outputs * (shape.rows * 4e-8 + params["rsm"] * columns * cells)
         return float(0.05 + per_tree * 110 / params["learning_rate"])

@@ -6,7 +6,7 @@ from sklearn import ensemble
 
 from assay.algorithms import register
 from assay.algorithms.base import Params, Real, Space, Start, Whole
-from assay.algorithms.tables.base import Learner, Shape, Training
+from assay.algorithms.tables.base import MOST_FOR_TREES, Learner, Shape, Training
 
 MOST_ROWS = 100_000
 MOST_VALUES = 1.5e7
@@ -26,12 +26,15 @@ class Forest(Learner):
     split_cost: ClassVar[float]
     priority: ClassVar[float]
     most_rows = MOST_ROWS
+    most_numbers = MOST_FOR_TREES
 
     def space(self, shape: Shape) -> Space:
         return {"features": Real(0.05, 1), "leaf": Whole(1, 30, log=True)}
 
     def starts(self, shape: Shape) -> Sequence[Start]:
-        share = min(0.3, max(0.05, 2.5 / shape.width**0.5)) if shape.classes else 0.5
+        share = (
+            min(0.3, max(0.05, 2.5 / self.narrowed(shape).width ** 0.5)) if shape.classes else 0.5
+        )
         leaf = 1 if shape.rows < 15_000 else 3
         first = {"features": share, "leaf": leaf, "trees": _trees(shape.rows)}
         return [
@@ -40,6 +43,7 @@ class Forest(Learner):
         ]
 
     def cost(self, shape: Shape, params: Params) -> float:
+        shape = self.narrowed(shape)
         tried = params["features"] * (shape.numbers + 0.3 * (shape.width - shape.numbers))
         per_tree = 6e-4 + min(shape.rows, MOST_ROWS) * (4e-7 + tried * self.split_cost)
         return float(params["trees"] * per_tree)

@@ -7,7 +7,7 @@ import numpy as np
 
 from assay.algorithms import register
 from assay.algorithms.base import Choice, Params, Real, Space, Start, Whole
-from assay.algorithms.tables.base import Learner, Shape, Training
+from assay.algorithms.tables.base import MOST_FOR_TREES, Learner, Shape, Training
 from assay.arrays import Floats
 
 MOST_ROUNDS = 2500
@@ -47,6 +47,7 @@ class LightGbm(Learner):
     encoding = "native"
     anytime = True
     random = True
+    most_numbers = MOST_FOR_TREES
 
     def space(self, shape: Shape) -> Space:
         return {
@@ -61,7 +62,7 @@ class LightGbm(Learner):
         }
 
     def starts(self, shape: Shape) -> Sequence[Start]:
-        large = shape.rows * shape.columns * shape.outputs > 1.5e6
+        large = shape.rows * self.narrowed(shape).columns * shape.outputs > 1.5e6
         first = {
             "learning_rate": 0.12 if large else 0.05,
             "num_leaves": int(np.clip(shape.rows**0.5 / 4, 6, 127)),
@@ -82,7 +83,7 @@ class LightGbm(Learner):
         ]
 
     def cost(self, shape: Shape, params: Params) -> float:
-        columns = shape.columns + (30 if params["encoding"] == "engineered" else 0)
+        columns = self.narrowed(shape).columns + (30 if params["encoding"] == "engineered" else 0)
         used = params["feature_fraction"] * columns
         per_tree = shape.rows * (2e-8 + 1.5e-9 * used) + params["num_leaves"] * (5e-6 + 1e-6 * used)
         # On a large table it is stopped by its deadline, and is still the best bet.

@@ -177,13 +177,15 @@ class TableWork:
         filtered = params.get("outlier_filter", self.config.outlier_filter is True)
         encoding = params.get("encoding", algorithm.encoding)
         imputation = params.get("imputation", "em" if self.config.imputation == "em" else "median")
-        key = unit, encoding, imputation, filtered and not algorithm.baseline
+        most = min(algorithm.most_numbers or np.inf, self.cells.numbers.shape[1])
+        key = unit, encoding, imputation, most, filtered and not algorithm.baseline
         view = self._views.pop(key, None)
         if view is None:
             # Make room first: on a large table, two views at once would double the peak.
             while self._views and sum(v.train.nbytes for v in self._views.values()) > CACHE_BYTES:
                 del self._views[next(iter(self._views))]
-            rows, encoder = self.folds[unit].train, Encoder(self.layout, encoding, imputation)
+            rows = self.folds[unit].train
+            encoder = Encoder(self.layout, encoding, imputation, algorithm.most_numbers)
             if key[-1]:
                 rows = rows[
                     ordinary_rows(self.cells[rows], self.truth.y[rows], bool(self.target.labels))

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.impute import KNNImputer
 
 from assay.arrays import Floats
-from assay.data.cells import Cells, Layout
-from assay.data.encoding import Encoder, Feature
+from assay.data.cells import Cells, Feature, Layout
+from assay.data.encoding import Encoder
 
 TAIL = 0.005
 FARTHEST = 1e6

@@ -9,7 +9,7 @@ import pandas as pd
 
 from assay.algorithms.tables.base import Training
 from assay.arrays import Array, Floats
-from assay.data.encoding import Feature
+from assay.data.cells import Feature
 from assay.errors import some
 from assay.estimators.coarse_classes import Bins
 from assay.estimators.scorecard import Scorecard

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from assay.config.scorecard import ScorecardSettings
-from assay.data.cells import DATE_PARTS
-from assay.data.encoding import Feature
+from assay.data.cells import DATE_PARTS, Feature
 from assay.data.schema import Column, find_column
 from assay.errors import UsageError, suggest
 from assay.estimators.coarse_classes import Terms, Trend
