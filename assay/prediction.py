@@ -1,5 +1,6 @@
 """Applying a stored model to a file."""
 
+import contextlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,16 +8,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from assay.data.reading import WARNINGS
+from assay.config.reading import ReadingSettings
+from assay.data.reading import WARNINGS, read_batches
 from assay.data.schema import find_column
 from assay.data.sources import source_files
 from assay.data.writing import write_table
-from assay.errors import UsageError
+from assay.errors import AssayError, UsageError
 from assay.lifecycle.drift import drift_notes
 from assay.lifecycle.monitor import Monitor
 from assay.lifecycle.profile import Profile
 from assay.lifecycle.references import find_model
 from assay.models import Stored
+from assay.problems import NAMES, problem_named
 from assay.results import Result, Shift
 
 __all__ = ["Written", "find_model", "predict_file"]
@@ -35,6 +38,7 @@ def predict_file(stored: Stored, data: Path | None, out: Path, keep: Sequence[st
     if out.exists() and any(file.exists() and out.samefile(file) for file in files):
         raise UsageError(f"--out would overwrite the data, {data}. Give another name.")
     _check_not_a_result(out)
+    _check_replaceable(out, str(stored.result.problem))
     if keep and not (data and model.rowwise):
         raise UsageError("--keep needs a model that gives one row for each row of the data.")
     if len(files) > 1 and not model.rowwise:
@@ -68,6 +72,19 @@ def _check_not_a_result(out: Path) -> None:
         return
     if taken:
         raise UsageError(f"--out would overwrite a file of the run in {folder}. Give another name.")
+
+
+def _check_replaceable(out: Path, likeliest: str) -> None:
+    """Earlier predictions may be replaced, and any other content is the user's."""
+    if not (out.is_file() and out.stat().st_size):
+        return
+    with contextlib.suppress(AssayError):
+        earlier = next(read_batches(out, ReadingSettings(header=True)))
+        if any(problem_named(name).answer in earlier for name in (likeliest, *NAMES)):
+            return
+    raise UsageError(
+        f"--out would overwrite {out}, which holds no predictions. Remove it, or give another name."
+    )
 
 
 def _beside(raw: pd.DataFrame, keep: Sequence[str], predicted: pd.DataFrame) -> pd.DataFrame:

@@ -84,7 +84,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--peer", type=Path)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=10)
     parser.add_argument("--tables", nargs="*", default=["credit_g", "hmeq"], choices=list(TARGETS))
     args = parser.parse_args()
     print(pd.DataFrame({name: ginis(name, args) for name in args.tables}).round(4).to_string())

@@ -15,7 +15,7 @@ from assay.cli import parser
 from assay.cli._options import OPTIONS
 from assay.config import COMMON, Config
 from assay.config.base import Settings
-from assay.problems import problem_named, problem_names
+from assay.problems import NAMES, problem_named
 
 NOTICE = "<!-- Written by `python docs/generate.py`. Change the code, not this page. -->"
 STATUSES = "Exit status: 0 done, 1 failed, 2 wrong usage or config, 3 the data was rejected."
@@ -97,7 +97,7 @@ def _help(action: argparse.Action) -> str:
 def _settings() -> Iterator[str]:
     schema = Config.model_json_schema()
     readers: dict[type[Settings], list[str]] = {}
-    for name in problem_names():
+    for name in NAMES:
         for group in problem_named(name).settings:
             readers.setdefault(group, []).append(name)
     sections = {"Every problem": [key for group in COMMON for key in group.model_fields]}

@@ -20,11 +20,11 @@ def add(commands: Commands) -> None:
 def algorithms(args: argparse.Namespace) -> None:
     from dataclasses import asdict
 
-    from assay.problems import problem_names
+    from assay.problems import NAMES
     from assay.problems.catalogue import listing, page
     from assay.report.text import aligned
 
-    listed = {name: listing(name) for name in ([args.problem] if args.problem else problem_names())}
+    listed = {name: listing(name) for name in ([args.problem] if args.problem else NAMES)}
     if args.markdown:
         show(*page(listed))
         return

@@ -1,6 +1,7 @@
 """A multilayer perceptron for tables, in NumPy."""
 
 import itertools
+import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -124,9 +125,7 @@ class Network:
     def _views(self, flat: Floats) -> list[Floats]:
         views, at = [], 0
         for shape in self._shapes:
-            size = (
-                shape[0] * (shape[1] if len(shape) > 1 else 1) * (shape[2] if len(shape) > 2 else 1)
-            )
+            size = math.prod(shape)
             views.append(flat[at : at + size].reshape(shape))
             at += size
         return views
@@ -171,10 +170,15 @@ class Network:
         hidden, numbers, angles, waves = self._embed(x, params)
         layers, slopes = [hidden], []
         for weight, bias, mask in zip(params[3:-2:2], params[4:-2:2], masks, strict=True):
-            hidden = hidden @ weight + bias
+            hidden = hidden @ weight
+            hidden += bias
             gate = _sigmoid(hidden)
             hidden *= gate
-            slopes.append((gate + hidden * (1 - gate)) * mask)
+            slope = 1 - gate
+            slope *= hidden
+            slope += gate
+            slope *= mask
+            slopes.append(slope)
             hidden *= mask
             layers.append(hidden)
         output = hidden @ params[-2] + params[-1]
@@ -207,15 +211,27 @@ class _AdamW:
         self._mean, self._square = np.zeros_like(params), np.zeros_like(params)
 
     def step(self, gradient: Floats, rate: float, decay: float) -> None:
+        """It overwrites `gradient`."""
         self._steps += 1
         # The tiny terms keep dead units' moments out of the subnormal range, which is very slow.
-        self._mean += 0.1 * (gradient + 1e-20 - self._mean)
-        self._square += 0.02 * (gradient * gradient + 1e-16 - self._square)
-        unbiased = (1 - 0.98**self._steps) ** 0.5 / (1 - 0.9**self._steps)
-        self._params *= 1 - rate * decay * self._decayed
-        self._params -= rate * unbiased * self._mean / np.sqrt(self._square)
+        gradient += 1e-18
+        self._mean *= 0.9
+        self._mean += gradient
+        self._square *= 0.98
+        self._square += np.square(gradient, out=gradient)
+        self._square += 1e-16
+        # The moments are plain sums, so their constant factors are applied here.
+        unbiased = 0.1 / 0.02**0.5 * (1 - 0.98**self._steps) ** 0.5 / (1 - 0.9**self._steps)
+        change = np.divide(self._mean, np.sqrt(self._square, out=gradient), out=gradient)
+        change *= rate * unbiased
+        change += self._decayed * (rate * decay) * self._params
+        self._params -= change
 
 
 def _sigmoid(values: Floats) -> Floats:
     """Through tanh, which NumPy vectorises and which cannot overflow."""
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * values))
+    gate = 0.5 * values
+    np.tanh(gate, out=gate)
+    gate += 1
+    gate *= 0.5
+    return gate

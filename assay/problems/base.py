@@ -136,6 +136,8 @@ class Problem(ABC):
     name: ClassVar[str]
     catalogue: ClassVar[str]
     """The subpackage of `assay.algorithms` that holds its algorithms."""
+    answer: ClassVar[str]
+    """A column of its predictions, by which a file of them is recognised."""
     metrics: ClassVar[Sequence[Metric]]
     """Those that can choose the winner. The first is the default."""
     headline: ClassVar[Sequence[str]] = ()

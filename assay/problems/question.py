@@ -8,7 +8,7 @@ from assay.data.dataset import Dataset
 from assay.errors import UsageError
 from assay.exhibits import Note
 from assay.plugins import load_plugins
-from assay.problems import problem_named, problem_names
+from assay.problems import NAMES, problem_named
 from assay.problems.base import Problem
 
 
@@ -53,10 +53,10 @@ def pose(config: Config) -> Question:
 
 
 def _infer(config: Config, dataset: Dataset) -> tuple[Problem, str]:
-    for problem in map(problem_named, problem_names()):
+    for problem in map(problem_named, NAMES):
         if reason := problem.claims(config, dataset):
             return problem, reason
     raise UsageError(
         "Say what to do: --target COLUMN predicts a column, --horizon N forecasts it, "
-        f"and --problem takes {', '.join(problem_names())}."
+        f"and --problem takes {', '.join(NAMES)}."
     )

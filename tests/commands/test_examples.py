@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from assay.problems import NAMES
+from assay.problems import NAMES, problem_named
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 PYFUNC = """
@@ -46,7 +46,7 @@ def test_the_example_runs_and_its_moved_model_predicts_the_same_in_mlflow(assay,
     data = CONFIGS / yaml.safe_load(config.read_text())["data"]
     ours, theirs = tmp_path / "ours.csv", tmp_path / "theirs.csv"
     assay("predict", folder, data, "--out", ours)
-    assert len(pd.read_csv(ours))
+    assert len(pd.read_csv(ours)[problem_named(problem).answer])
     if data.suffix == ".csv":
         subprocess.run([sys.executable, "-c", PYFUNC, folder / "model", data, theirs], check=True)
         pd.testing.assert_frame_equal(pd.read_csv(ours), pd.read_csv(theirs), check_dtype=False)

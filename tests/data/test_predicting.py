@@ -44,9 +44,13 @@ def test_columns_are_found_in_any_letter_case(stored, save, tmp_path):
     assert pd.read_csv(tmp_path / "out.csv")["node"].tolist() == ["blog", "shop", "home"]
 
 
-def test_the_data_and_the_files_of_a_run_are_never_overwritten(stored, save):
-    data = save(EDGES)
-    for out in (data, stored.folder / "ranks.csv"):
+def test_only_earlier_predictions_are_overwritten(stored, save, tmp_path):
+    data, notes, scores = save(EDGES), tmp_path / "notes.csv", tmp_path / "scores.csv"
+    notes.write_text("item,price\ntea,3\n")
+    scores.write_text("customer,prediction\n7,yes\n")
+    for _ in range(2):
+        assert predict_file(stored, data, scores).rows == 3
+    for out in (data, notes, stored.folder / "ranks.csv"):
         before = out.read_bytes()
         with pytest.raises(UsageError, match="would overwrite"):
             predict_file(stored, data, out)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import csr_array
 
 from assay.algorithms.base import Algorithm
 from assay.arrays import Floats, Ints
@@ -22,11 +22,14 @@ class Walk:
         self.received = np.bincount(targets, weights, nodes)
         sent = np.bincount(sources, weights, nodes)
         chances = damping * (weights / np.where(sent > 0, sent, 1)[sources])
-        # Sorting the edges into rows would cost more than it saves on the products.
-        self._moves = coo_array((chances, (targets, sources)), (nodes, nodes))
+        self._moves = csr_array((chances, (targets, sources)), (nodes, nodes))
+
+    def followed(self, shares: Floats) -> Floats:
+        """The part of them that moves along edges."""
+        return np.asarray(self._moves @ shares)
 
     def step(self, shares: Floats) -> Floats:
-        moved: Floats = np.atleast_1d(self._moves @ shares)
+        moved = self.followed(shares)
         return np.asarray(moved + (1 - moved.sum()) * self.landing)
 
     def residual(self, shares: Floats) -> float:

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from assay.algorithms.base import Algorithm, Params
+from assay.algorithms.base import Algorithm, Params, Start
 from assay.arrays import Array, Floats
 from assay.config import Config
 from assay.data.cells import Feature
@@ -20,6 +20,7 @@ from assay.exhibits import Exhibit
 CLASSIFICATION = ("classification",)
 REGRESSION = ("regression",)
 BOTH = CLASSIFICATION + REGRESSION
+MANY_CLASSES = 10
 MOST_FOR_TREES = 400
 """Among thousands of numbers, a tree spends its time and its splits on noise."""
 
@@ -138,6 +139,12 @@ class Learner(Algorithm[Shape]):
     def details(self, estimator: Any, x: Floats) -> pd.DataFrame | None:
         """Further columns for each prediction, when it ships alone."""
         return None
+
+
+def boosting(shape: Shape, *starts: Start) -> list[Start]:
+    """A booster's work grows with the classes, so with many the other families go first."""
+    delay = 12 if shape.classes > MANY_CLASSES else 0
+    return [replace(start, priority=start.priority + delay) for start in starts]
 
 
 def at_most(data: Training, count: int | None) -> Training:

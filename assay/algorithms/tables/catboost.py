@@ -7,7 +7,7 @@ import numpy as np
 
 from assay.algorithms import register
 from assay.algorithms.base import Choice, Params, Real, Space, Start, Whole
-from assay.algorithms.tables.base import MOST_FOR_TREES, Learner, Shape, Training
+from assay.algorithms.tables.base import MOST_FOR_TREES, Learner, Shape, Training, boosting
 from assay.arrays import Floats
 from assay.errors import Declined
 
@@ -79,7 +79,7 @@ class CatBoost(Learner):
             "rsm": 1.0 if shape.width < 20 else 0.5,
             "encoding": "plain",
         }
-        return [Start(7, first), Start(18, {"encoding": "engineered", "rsm": 0.3})]
+        return boosting(shape, Start(7, first), Start(18, {"encoding": "engineered", "rsm": 0.3}))
 
     def cost(self, shape: Shape, params: Params) -> float:
         columns = self.narrowed(shape).columns + (30 if params["encoding"] == "engineered" else 0)

@@ -7,7 +7,7 @@ import numpy as np
 
 from assay.algorithms import register
 from assay.algorithms.base import Choice, Params, Real, Space, Start, Whole
-from assay.algorithms.tables.base import MOST_FOR_TREES, Learner, Shape, Training
+from assay.algorithms.tables.base import MOST_FOR_TREES, Learner, Shape, Training, boosting
 from assay.arrays import Floats
 
 MOST_ROUNDS = 2500
@@ -74,13 +74,14 @@ class LightGbm(Learner):
             "encoding": "native",
         }
         logged = [Start(11, {"target": "log"})] if shape.skewed else []
-        return [
+        return boosting(
+            shape,
             Start(2, first),
             Start(3, {"encoding": "engineered", "feature_fraction": 0.3}),
             Start(13, {"extra_trees": True, "min_data_in_leaf": 4, "feature_fraction": 0.8}),
             Start(16, {"num_leaves": 4, "learning_rate": 0.1, "feature_fraction": 0.3}),
             *logged,
-        ]
+        )
 
     def cost(self, shape: Shape, params: Params) -> float:
         columns = self.narrowed(shape).columns + (30 if params["encoding"] == "engineered" else 0)

@@ -15,6 +15,7 @@ from assay.search.trials import Metric
 
 class Clustering(UnlabelledProblem):
     name = catalogue = "clustering"
+    answer = "cluster"
     metrics = (Metric("separation", True), Metric("silhouette", True))
     headline = ("clusters", "silhouette", "stability", "ari")
     settings = (ScaleSettings, ClusterSettings)

@@ -13,6 +13,7 @@ from assay.search.trials import Metric
 
 class Density(UnlabelledProblem):
     name = catalogue = "density"
+    answer = "log_density"
     metrics = (Metric("log_likelihood", True),)
     settings = (ScaleSettings,)
 

@@ -17,6 +17,7 @@ from assay.search.trials import Metric
 class Forecasting(SeriesProblem):
     name = "forecasting"
     catalogue = "series"
+    answer = "forecast"
     metrics = tuple(map(Metric, LOSSES))
     headline = ("mase", "mae", "smape", "coverage_80", "coverage_95")
     settings = (ForecastSettings,)

@@ -14,6 +14,7 @@ from assay.search.trials import Metric
 
 class Outliers(UnlabelledProblem):
     name = catalogue = "outliers"
+    answer = "outlier"
     metrics = (Metric("planted_auc", True),)
     headline = ("share_flagged", "auc", "average_precision")
     settings = (ScaleSettings, OutlierSettings)

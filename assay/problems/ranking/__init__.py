@@ -18,6 +18,7 @@ from assay.search.trials import Metric
 
 class NodeRanking(Problem):
     name = catalogue = "ranking"
+    answer = "in_degree"
     metrics = (Metric("residual"),)
     headline = ("iterations",)
     settings = (RankingSettings,)

@@ -19,6 +19,7 @@ from assay.search.trials import Metric
 
 class AssociationRules(Problem):
     name = catalogue = "rules"
+    answer = "suggestion"
     metrics = (Metric("rules", True),)
     headline = ("recurring_rules", "itemsets", "median_lift")
     settings = (RuleSettings,)

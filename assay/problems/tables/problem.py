@@ -34,6 +34,7 @@ MOST_WHOLE_CLASSES = 10
 
 class TableProblem(Problem):
     catalogue = "tables"
+    answer = "prediction"
     combines = True
 
     @abstractmethod

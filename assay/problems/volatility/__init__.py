@@ -20,6 +20,7 @@ MOST_HORIZON = 1000
 class Volatility(SeriesProblem):
     name = "volatility"
     catalogue = "volatility"
+    answer = "value_at_risk"
     metrics = tuple(map(Metric, ["qlike", "mae", "rmse"]))
     headline = ("qlike", "rmse", "breach_rate")
     settings = (VolatilitySettings,)
