@@ -48,6 +48,7 @@ def run_assay(tool, table, folder, args):
     metric = METRICS[table.task].removeprefix("roc_")
     flags = ["--target", table.target, "--problem", problem, "--metric", metric]
     flags += ["--budget", tool.removeprefix("assay"), "--name", folder.name, "--out", out]
+    flags += ["--algorithms", args.algorithms] if args.algorithms else []
     took = site.measure("run", folder / "train.csv", *flags)
     site.run("predict", out, folder / "test.csv", "--out", folder / f"{tool}.csv")
     facts = {"seconds": took.seconds, "gigabytes": took.gigabytes, "version": assay.__version__}
@@ -118,6 +119,7 @@ def main():
     parser.add_argument("--tools", nargs="*", default=[], help=f"assayN, baseline or {PEERS}")
     parser.add_argument("--tables", nargs="*", help="default: all but the reserved ones; or 'all'")
     parser.add_argument("--peers", help="the Python of the peers' environment")
+    parser.add_argument("--algorithms", help="for assay to search, in place of all")
     parser.add_argument("--results", type=Path, default=HERE / "tabular.csv")
     parser.add_argument("--again", action="store_true", help="repeat runs that the file holds")
     parser.add_argument("--scoring", action="store_true", help="also time the predictions")

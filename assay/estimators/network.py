@@ -143,7 +143,8 @@ class Network:
 
     def _embed(self, x: Floats, params: list[Floats]) -> tuple[Floats, Floats, Floats, Floats]:
         numbers = np.ascontiguousarray(x[:, self.embedded].T)[:, None, :]
-        angles = params[0] * numbers + params[1]
+        angles = params[0] * numbers
+        angles += params[1]
         waves = np.cos(angles)
         codes = (params[2] @ waves).reshape(-1, len(x))
         return np.concatenate([codes.T, x], axis=1), numbers, angles, waves
@@ -183,18 +184,21 @@ class Network:
             layers.append(hidden)
         output = hidden @ params[-2] + params[-1]
         error = ((softmax(output, axis=1) if self.classes else output) - target) * share
-        error = error.astype(SINGLE, copy=False)
+        # BLAS sums several times as fast as NumPy does.
+        error, ones = error.astype(SINGLE, copy=False), np.ones(len(x), SINGLE)
         for layer in range(self.depth, -1, -1):
             np.matmul(layers[layer].T, error, out=out[3 + 2 * layer])
-            error.sum(axis=0, out=out[4 + 2 * layer])
+            np.matmul(ones, error, out=out[4 + 2 * layer])
             if layer:
-                error = error @ params[3 + 2 * layer].T * slopes[layer - 1]
+                error = error @ params[3 + 2 * layer].T
+                error *= slopes[layer - 1]
         if count := len(self.embedded):
             error = (params[3][: EMBEDDING * count] @ error.T).reshape(count, EMBEDDING, -1)
             out[2][...] = error @ waves.transpose(0, 2, 1)
-            error = params[2].transpose(0, 2, 1) @ error * -np.sin(angles)
+            error = -params[2].transpose(0, 2, 1) @ error
+            error *= np.sin(angles, out=angles)
             out[0][...] = error @ numbers.transpose(0, 2, 1)
-            out[1][...] = error.sum(axis=2, keepdims=True)
+            out[1][..., 0] = error @ ones
 
     def _loss(self, flat: Floats, x: Floats, y: Array, weights: Floats | None) -> float:
         outputs = self._outputs(flat, x)
