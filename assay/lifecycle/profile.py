@@ -31,7 +31,7 @@ class Histogram(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, column: Column, values: pd.Series, binned: bool) -> "Histogram":
-        edges, levels = [], []
+        edges, levels = list[float](), list[str]()
         if binned and column.role == "number":
             numbers = values.to_numpy()
             finite = np.sort(numbers[np.isfinite(numbers)])
