@@ -17,12 +17,9 @@ from assay.errors import AssayError, UsageError
 from assay.lifecycle.drift import drift_notes
 from assay.lifecycle.monitor import Monitor
 from assay.lifecycle.profile import Profile
-from assay.lifecycle.references import find_model
 from assay.models import Stored
 from assay.problems import NAMES, problem_named
 from assay.results import Result, Shift
-
-__all__ = ["Written", "find_model", "predict_file"]
 
 
 @dataclass(frozen=True)

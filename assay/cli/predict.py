@@ -18,7 +18,8 @@ def add(commands: Commands) -> None:
 
 
 def predict(args: argparse.Namespace) -> None:
-    from assay.prediction import find_model, predict_file
+    from assay.lifecycle.references import find_model
+    from assay.prediction import predict_file
 
     stored = find_model(args.model)
     keep = [name for name in args.keep.split(",") if name.strip()]

@@ -100,7 +100,7 @@ def add_prediction(args: argparse.Namespace) -> None:
     idle = _idle()
     with _schedules() as schedules:
         from assay.flows.scheduled import batch_predict
-        from assay.prediction import find_model
+        from assay.lifecycle.references import find_model
 
         # The model of a retraining schedule may be yet to come.
         if args.model not in [deployment.name for deployment in schedules.deployments()]:

@@ -13,7 +13,7 @@ from assay.config import Config
 from assay.data.header import unique_names
 from assay.data.labels import fold, label_key
 from assay.data.schema import Column, find_column, infer_columns
-from assay.data.sources import gather
+from assay.data.sources import read_source
 from assay.exhibits import Note
 from assay.limits import check_size
 
@@ -32,9 +32,9 @@ class Dataset:
 
     @classmethod
     def read(cls, config: Config) -> "Dataset":
-        found = gather(config)
-        dataset = cls.of(found.raw, config)
-        return replace(dataset, notes=[*found.notes, *dataset.notes])
+        raw, notes = read_source(config)
+        dataset = cls.of(raw, config)
+        return replace(dataset, notes=[*notes, *dataset.notes])
 
     @classmethod
     def of(cls, raw: pd.DataFrame, config: Config) -> "Dataset":

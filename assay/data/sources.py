@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -27,20 +26,10 @@ MOST_NOTES = 10
 TAKE_A_TIMEOUT = ("postgresql", "mysql", "mariadb")
 
 
-@dataclass(frozen=True, eq=False)
-class Gathered:
-    raw: pd.DataFrame
-    notes: Sequence[Note] = ()
-
-
-def read_source(config: Config) -> pd.DataFrame:
-    return gather(config).raw
-
-
-def gather(config: Config) -> Gathered:
+def read_source(config: Config) -> tuple[pd.DataFrame, list[Note]]:
     """The cells as typed, and what reading them has shown."""
     if config.query:
-        return Gathered(_read_query(config, config.query))
+        return _read_query(config, config.query), []
     sources = [Source(path, config) for path in source_files(config.data)]
     frames: list[pd.DataFrame] = []
     notes, rows = list[Note](), 0
@@ -56,7 +45,7 @@ def gather(config: Config) -> Gathered:
             )
     if len(frames) > 1:
         notes = [Note(f"Read {len(frames):,} files."), *list(dict.fromkeys(notes))[:MOST_NOTES]]
-    return Gathered(_stacked(frames), notes)
+    return _stacked(frames), notes
 
 
 def source_files(path: Path) -> list[Path]:

@@ -11,7 +11,7 @@ from assay.problems.question import experiment_name
 
 
 def read(**settings):
-    return read_source(make_config(settings))
+    return read_source(make_config(settings))[0]
 
 
 @pytest.fixture
@@ -76,10 +76,10 @@ def test_secrets_come_from_the_environment_and_stay_there(shop, tmp_path, monkey
     monkeypatch.setenv("SHOP", f"sqlite:///{shop}")
     (tmp_path / "config.yaml").write_text(dump_config(config))
     assert shop.name not in dump_config(config)
-    assert len(read_source(load_config(tmp_path / "config.yaml", {}))) == 3
+    assert len(read_source(load_config(tmp_path / "config.yaml", {}))[0]) == 3
     with pytest.raises(UsageError, match="gives rows"):
         read(database="${SHOP}", query="DELETE FROM sales")
-    assert len(read_source(config)) == 3
+    assert len(read_source(config)[0]) == 3
     monkeypatch.setenv("SHOP", "hunter2")
     with pytest.raises(AssayError, match="not a URL") as raised:
         read_source(config)

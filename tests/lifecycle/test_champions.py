@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from assay.prediction import find_model
+from assay.lifecycle.references import find_model
 from assay.results import Result
 from tests.lifecycle.driving import GOOD, POOR, notes
 from tests.samples import table_for

@@ -6,7 +6,8 @@ from assay.data.schema import Column
 from assay.errors import DataError
 from assay.lifecycle.drift import Tally
 from assay.lifecycle.profile import Histogram
-from assay.prediction import find_model, predict_file
+from assay.lifecycle.references import find_model
+from assay.prediction import predict_file
 from tests.lifecycle.driving import notes
 from tests.samples import table_for
 

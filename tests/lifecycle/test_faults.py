@@ -11,8 +11,7 @@ import pytest
 
 from assay.errors import AssayError
 from assay.lifecycle.costs import PublishingCost
-from assay.lifecycle.references import open_store
-from assay.prediction import find_model
+from assay.lifecycle.references import find_model, open_store
 from assay.report.progress import Progress
 from assay.results import Result, earlier_result, staged
 from assay.search.journal import Claim

@@ -3,10 +3,9 @@ import shutil
 
 import pytest
 
-from assay.lifecycle.references import open_store
+from assay.lifecycle.references import find_model, open_store
 from assay.lifecycle.reproduction import reproduce
 from assay.models import Stored
-from assay.prediction import find_model
 from assay.results import Result
 from tests.lifecycle.driving import GOOD, POOR
 from tests.samples import table_for

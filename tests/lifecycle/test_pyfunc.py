@@ -6,7 +6,7 @@ import sys
 import pandas as pd
 import pytest
 
-from assay.prediction import find_model
+from assay.lifecycle.references import find_model
 from tests.samples import table_for
 
 SCRIPT = """

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from assay.prediction import find_model
+from assay.lifecycle.references import find_model
 from benchmarks.harness import until
 from tests.samples import table_for
 

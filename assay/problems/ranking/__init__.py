@@ -27,7 +27,7 @@ class NodeRanking(Problem):
         named = True if config.source or config.target else None
         header = named if config.header is None else config.header
         if config.query or not config.data.is_file():
-            raw, notes = read_source(config), list[Note]()
+            raw, notes = read_source(config)
         else:
             raw, notes = read_edges(config.data, config, header)
         # Names of nodes need no parsing, and there may be millions.

@@ -99,7 +99,7 @@ def load(config: Config) -> Dataset:
     try:
         return Dataset.read(config.model_copy(update={"roles": config.roles | roles}))
     except UsageError:
-        raw = read_source(config)
+        raw, _ = read_source(config)
         for name in roles:
             find_column(name, raw, "item" if name == config.item else "--id")
         raise
