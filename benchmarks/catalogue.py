@@ -34,7 +34,7 @@ SUITED = {
     "insurance": "linear ridge cart lookup_table",
     "vehicle": "logistic lda qda perceptron lm_network rbf_network fuzzy_network anfis gmdh",
     "car": "stepwise naive_bayes bayes_network lookup_table id3 c45 cart cart_twoing rule_list",
-    "segment": "hopfield knn svm kernel_ridge mlp",
+    "segment": "hopfield knn svm gaussian_process mlp",
     "hmeq": "scorecard gam adaboost random_forest extra_trees lightgbm catboost",
 }
 

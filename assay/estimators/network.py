@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import log_softmax, softmax
 
 from assay.arrays import Array, Floats
+from assay.estimators.adam import Adam
 
 FREQUENCIES = 12
 EMBEDDING = 4
@@ -62,7 +63,8 @@ class Network:
         size = batch_size(len(x))
         batches = -(-len(x) // size)
         stretch = max(1, FEWEST_STEPS // (batches * self.epochs))
-        optimiser, gradient = _AdamW(self._flat, self._decayed()), np.zeros_like(self._flat)
+        optimiser, gradient = Adam(self._flat), np.zeros_like(self._flat)
+        decay = self.decay * self._decayed()
         gradients, noise = self._views(gradient), self._noise(size, random)
         epochs = rounds or self.epochs
         started, lowest, best = time.monotonic(), np.inf, self._flat
@@ -82,7 +84,7 @@ class Network:
                 share = 1 / len(rows) if weights is None else weights[rows, None] / len(rows)
                 self._backward(x[rows], target[rows], share, masks, gradients)
                 schedule = min(progress / 0.1, (1 + np.cos(np.pi * progress)) / 2)
-                optimiser.step(gradient, float(self.rate * schedule), self.decay)
+                optimiser.step(gradient, float(self.rate * schedule), decay)
                 total += self._flat
                 steps += 1
             # The mean weights of an epoch are less noisy than its last, and generalise better.
@@ -207,29 +209,6 @@ class Network:
         else:
             losses = (self._centre + self._spread * outputs[:, 0] - y) ** 2
         return float(np.average(losses, weights=weights))
-
-
-class _AdamW:
-    def __init__(self, params: Floats, decayed: Floats) -> None:
-        self._params, self._decayed, self._steps = params, decayed, 0
-        self._mean, self._square = np.zeros_like(params), np.zeros_like(params)
-
-    def step(self, gradient: Floats, rate: float, decay: float) -> None:
-        """It overwrites `gradient`."""
-        self._steps += 1
-        # The tiny terms keep dead units' moments out of the subnormal range, which is very slow.
-        gradient += 1e-18
-        self._mean *= 0.9
-        self._mean += gradient
-        self._square *= 0.98
-        self._square += np.square(gradient, out=gradient)
-        self._square += 1e-16
-        # The moments are plain sums, so their constant factors are applied here.
-        unbiased = 0.1 / 0.02**0.5 * (1 - 0.98**self._steps) ** 0.5 / (1 - 0.9**self._steps)
-        change = np.divide(self._mean, np.sqrt(self._square, out=gradient), out=gradient)
-        change *= rate * unbiased
-        change += self._decayed * (rate * decay) * self._params
-        self._params -= change
 
 
 def _sigmoid(values: Floats) -> Floats:

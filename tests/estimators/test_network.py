@@ -1,9 +1,7 @@
 import numpy as np
 import pytest
-from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import r2_score
 
-from assay.estimators.kernel_machine import KernelMachine
 from assay.estimators.network import Network
 
 
@@ -31,12 +29,3 @@ def test_embeddings_fit_a_sharp_effect_that_plain_layers_miss():
     fitted = [Network(0, embedded, 32, frequency=2, epochs=25).fit(x, y) for embedded in ([], [0])]
     plain, embedded = (r2_score(y, network.predict(x)) for network in fitted)
     assert plain < 0.5 < 0.9 < embedded
-
-
-def test_the_kernel_machine_finds_the_one_direction_that_matters():
-    x = np.random.default_rng(0).normal(size=(900, 20))
-    y = np.abs(x[:, :4].sum(axis=1))
-    ours = KernelMachine(0).fit(x[:600], y[:600])
-    fixed = KernelRidge(0.01, kernel="laplacian").fit(x[:600], y[:600])
-    assert r2_score(y[600:], fixed.predict(x[600:])) < 0.5
-    assert r2_score(y[600:], ours.predict(x[600:])) > 0.95

@@ -97,8 +97,6 @@ class Learner(Algorithm[Shape]):
     encoding: ClassVar[Encoding] = "scaled"
     calibrated: ClassVar[bool] = False
     """Its scores are poor probabilities, so they are calibrated on validation rows."""
-    random: ClassVar[bool] = False
-    """Fits with different seeds differ enough to be worth averaging."""
     most_rows: ClassVar[int | None] = None
     """Of a larger table it is given a sample."""
     most_numbers: ClassVar[int | None] = None
@@ -141,10 +139,14 @@ class Learner(Algorithm[Shape]):
         return None
 
 
-def boosting(shape: Shape, *starts: Start) -> list[Start]:
+def later(starts: Sequence[Start]) -> list[Start]:
+    """Behind the first starts of the other families."""
+    return [replace(start, priority=start.priority + 12) for start in starts]
+
+
+def boosting(shape: Shape, *starts: Start) -> Sequence[Start]:
     """A booster's work grows with the classes, so with many the other families go first."""
-    delay = 12 if shape.classes > MANY_CLASSES else 0
-    return [replace(start, priority=start.priority + delay) for start in starts]
+    return later(starts) if shape.classes > MANY_CLASSES else starts
 
 
 def at_most(data: Training, count: int | None) -> Training:

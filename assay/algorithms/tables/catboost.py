@@ -50,7 +50,6 @@ class CatBoost(Learner):
     # Its own category statistics take several times as long as one-hot and our target means.
     encoding = "plain"
     anytime = True
-    random = True
     most_numbers = MOST_FOR_TREES
 
     def declines(self, shape: Shape) -> str | None:
@@ -72,14 +71,15 @@ class CatBoost(Learner):
 
     def starts(self, shape: Shape) -> Sequence[Start]:
         first = {
-            "learning_rate": 0.06 if shape.rows < 5000 and shape.outputs == 1 else 0.12,
+            "learning_rate": 0.06 if shape.rows < 2000 and shape.outputs == 1 else 0.12,
             "depth": 5 if shape.rows < 2000 else 6,
             "l2_leaf_reg": 3.0,
-            "random_strength": 1.0,
-            "rsm": 1.0 if shape.width < 20 else 0.5,
-            "encoding": "plain",
+            "random_strength": 2.0,
+            "rsm": 0.3,
+            "encoding": "engineered",
         }
-        return boosting(shape, Start(7, first), Start(18, {"encoding": "engineered", "rsm": 0.3}))
+        shallow = {"encoding": "plain", "rsm": 0.7, "depth": 4, "learning_rate": 0.15}
+        return boosting(shape, Start(8, first), Start(21, shallow))
 
     def cost(self, shape: Shape, params: Params) -> float:
         columns = self.narrowed(shape).columns + (30 if params["encoding"] == "engineered" else 0)

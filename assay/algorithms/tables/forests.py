@@ -6,7 +6,7 @@ from sklearn import ensemble
 
 from assay.algorithms import register
 from assay.algorithms.base import Params, Real, Space, Start, Whole
-from assay.algorithms.tables.base import MOST_FOR_TREES, Learner, Shape, Training
+from assay.algorithms.tables.base import MOST_FOR_TREES, Learner, Shape, Training, later
 
 MOST_ROWS = 100_000
 MOST_VALUES = 1.5e7
@@ -37,10 +37,8 @@ class Forest(Learner):
         )
         leaf = 1 if shape.rows < 15_000 else 3
         first = {"features": share, "leaf": leaf, "trees": _trees(shape.rows)}
-        return [
-            Start(self.priority, first),
-            Start(self.priority + 25, {"features": 0.6, "leaf": 5}),
-        ]
+        starts = [Start(self.priority, first)]
+        return starts if shape.rows < 8000 else later(starts)
 
     def cost(self, shape: Shape, params: Params) -> float:
         shape = self.narrowed(shape)
@@ -73,7 +71,7 @@ class RandomForest(Forest):
     name = "random_forest"
     kinds = ensemble.RandomForestRegressor, ensemble.RandomForestClassifier
     split_cost = 4e-7
-    priority = 24
+    priority = 34
 
 
 @register

@@ -1,16 +1,21 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
 from assay.algorithms import register
 from assay.algorithms.base import Choice, Params, Real, Space, Start, Whole
 from assay.algorithms.tables.base import MOST_FOR_TREES, Learner, Shape, Training, boosting
 from assay.arrays import Floats
+from assay.estimators.packed_trees import PackedTrees
 
 MOST_ROUNDS = 2500
+ROWS_TO_PACK = 2500
+"""On fewer, packing the trees takes longer than it saves."""
 PASSED_ON = (
     "learning_rate",
     "num_leaves",
@@ -30,11 +35,25 @@ class Boosted:
     spread: float
 
     def predict(self, x: Floats) -> Floats:
-        return np.asarray(self.centre + self.spread * self.booster.predict(x))
+        return self.centre + self.spread * self._scores(x)[:, 0]
 
     def predict_proba(self, x: Floats) -> Floats:
-        shares = self.booster.predict(x)
-        return np.asarray(np.column_stack([1 - shares, shares]) if shares.ndim == 1 else shares)
+        scores = self._scores(x)
+        if scores.shape[1] == 1:
+            scores = np.hstack([np.zeros_like(scores), scores])
+        return np.asarray(softmax(scores, axis=1))
+
+    def _scores(self, x: Floats) -> Floats:
+        if len(x) >= ROWS_TO_PACK:
+            return self._packed.scores(x)
+        return np.asarray(self.booster.predict(x, raw_score=True)).reshape(len(x), -1)
+
+    @cached_property
+    def _packed(self) -> PackedTrees:
+        return PackedTrees(self.booster.model_to_string())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "_packed"}
 
 
 @register
@@ -46,7 +65,6 @@ class LightGbm(Learner):
     requires = ("lightgbm",)
     encoding = "native"
     anytime = True
-    random = True
     most_numbers = MOST_FOR_TREES
 
     def space(self, shape: Shape) -> Space:
@@ -73,13 +91,20 @@ class LightGbm(Learner):
             "extra_trees": False,
             "encoding": "native",
         }
-        logged = [Start(11, {"target": "log"})] if shape.skewed else []
+        engineered = {"encoding": "engineered", "feature_fraction": 0.3}
+        randomised = engineered | {"extra_trees": True, "min_data_in_leaf": 3}
+        randomised |= {"feature_fraction": 0.5, "learning_rate": 0.12 if large else 0.07}
+        # Random thresholds are smoother, which counts for more the fewer rows there are.
+        second, third = (randomised, engineered) if shape.rows < 5000 else (engineered, randomised)
+        sparse = {"feature_fraction": 0.25, "min_data_in_leaf": 2, "lambda_l2": 0.02}
+        logged = [Start(15, {"target": "log"})] if shape.skewed else []
         return boosting(
             shape,
             Start(2, first),
-            Start(3, {"encoding": "engineered", "feature_fraction": 0.3}),
-            Start(13, {"extra_trees": True, "min_data_in_leaf": 4, "feature_fraction": 0.8}),
-            Start(16, {"num_leaves": 4, "learning_rate": 0.1, "feature_fraction": 0.3}),
+            Start(3, second),
+            Start(11, sparse | {"bagging_fraction": 0.95}),
+            Start(13, {"num_leaves": 4, "learning_rate": 0.1, "feature_fraction": 0.3}),
+            Start(18, third),
             *logged,
         )
 

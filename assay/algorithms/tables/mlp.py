@@ -18,7 +18,6 @@ class Mlp(Learner):
     name = "mlp"
     library = "assay"
     anytime = True
-    random = True
 
     def space(self, shape: Shape) -> Space:
         return {
@@ -33,33 +32,28 @@ class Mlp(Learner):
 
     def starts(self, shape: Shape) -> Sequence[Start]:
         epochs = int(np.clip(600_000 / shape.rows, 4, 60))
-        first = {
-            "width": 128,
-            "depth": 2 if shape.rows < 2000 else 3,
-            "rate": 6e-3,
-            "decay": 0.05,
-            "dropout": 0.1,
-            "frequency": 0.1,
-            "encoding": "scaled",
-            "epochs": epochs,
-        }
-        logged = [Start(17, {"target": "log"})] if shape.skewed else []
         # High frequencies fit sharp effects, which takes many rows to tell from noise.
         large = shape.rows > 5000
-        sharp = {
-            "frequency": 1.0 if large else 0.3,
-            "encoding": "normal",
+        first = {
+            "width": 128,
+            "depth": 3 if large else 2,
             "rate": 0.012,
             "decay": 0.1,
+            "dropout": 0.1,
+            "frequency": 1.0 if large else 0.3,
+            "encoding": "normal" if large else "scaled",
+            "epochs": epochs if large else epochs // 2,
         }
-        wide = [Start(21, {**sharp, "width": 256, "frequency": 0.3})] if large else []
+        narrow = {"width": 64, "depth": 2, "rate": 0.015, "encoding": "scaled"}
+        narrow["epochs"] = round(0.7 * epochs)
+        gentle = {"rate": 6e-3, "decay": 0.05, "frequency": 0.1, "encoding": "scaled"}
+        logged = [Start(27, {"target": "log"})] if shape.skewed else []
         return [
-            Start(4, first),
-            Start(6 if large else 12, sharp),
-            Start(19, {"frequency": 0.0}),
-            Start(32, {"decay": 1.0, "dropout": 0.25}),
+            Start(7 if large else 4, first),
+            Start(19 if large else 12, narrow | {"frequency": 0.0}),
+            Start(14, narrow | {"frequency": 0.1, "decay": 0.5, "dropout": 0.25}),
+            Start(25, gentle | {"epochs": epochs}),
             *logged,
-            *wide,
         ]
 
     def cost(self, shape: Shape, params: Params) -> float:

@@ -36,7 +36,7 @@ class SupportVectors(Learner):
         # The choice rests on a fold's size, so that the final fit is the model that was validated.
         exact = shape.rows <= MOST_EXACT_ROWS
         first = {"kernel": "rbf", "c": 1.5, "width": 1.0, "exact": exact}
-        return [Start(8 if exact else 22, first), Start(20 if exact else 40, {"c": 20.0})]
+        return [Start(26 if exact else 36, first)]
 
     def cost(self, shape: Shape, params: Params) -> float:
         rows = min(shape.rows, MOST_ROWS)

@@ -58,7 +58,7 @@ class Conclusion:
             answers = self._target.answer(scored.predict(table.cells[rows]))
         explanation = self._explanation(folds, budget)
         refitted = refits.collect(workers, budget)
-        final = {trial: members or folds[trial] for trial, members in refitted.members.items()}
+        final = folds | {trial: [member] for trial, member in refitted.members.items()}
         if answers is None:
             # Nothing learns from a test file, so the very model that ships can be scored on it.
             scored = self._model(final, learned)
@@ -144,12 +144,12 @@ class Conclusion:
             frame["relative_error"] = frame.absolute_error / frame.actual.abs().replace(0, np.nan)
         return frame.sort_values("row")
 
-    def _notes(self, refitted: Mapping[Trial, Sequence[Member]]) -> list[Note]:
-        texts = []
-        if late := ", ".join({t.algorithm: None for t, members in refitted.items() if not members}):
+    def _notes(self, refitted: Mapping[Trial, Member]) -> list[Note]:
+        texts, trials = [], self._winner.weights
+        if late := ", ".join({t.algorithm: None for t in trials if t not in refitted}):
             texts.append(
                 f"The final fit of {late} did not finish, so it ships as it was validated."
             )
-        if any(trial.params.get("outlier_filter") for trial in refitted):
+        if any(trial.params.get("outlier_filter") for trial in trials):
             texts.append("Dropping outliers from the training rows helped validation, so it stays.")
         return list(map(Note, texts))

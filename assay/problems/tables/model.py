@@ -1,10 +1,14 @@
 """The model that ships for a table."""
 
+import itertools
+import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from assay.algorithms.tables.base import Learner
 from assay.arrays import Array, Floats
@@ -13,8 +17,9 @@ from assay.data.schema import Column
 from assay.problems.rowwise import RowModel
 from assay.problems.tables.member import Member
 from assay.problems.tables.target import Target
+from assay.search.capacity import default_count
 
-BATCH = 20_000
+BATCH = 12_500
 
 
 class TableModel(RowModel):
@@ -44,8 +49,13 @@ class TableModel(RowModel):
     def predict(self, cells: Cells) -> Floats:
         if not len(cells):
             return np.empty((0, len(self.target.labels)) if self.target.labels else 0)
-        batches = [self._mix(cells[at : at + BATCH]) for at in range(0, len(cells), BATCH)]
-        return np.concatenate(batches)
+        if len(cells) <= BATCH:
+            return self._mix(cells)
+        edges = np.linspace(0, len(cells), 1 + math.ceil(len(cells) / BATCH), dtype=int)
+        batches = (cells[start:end] for start, end in itertools.pairwise(edges))
+        # Most of the work is on single elements, which BLAS's own threads would not share.
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(default_count()) as threads:
+            return np.concatenate(list(threads.map(self._mix, batches)))
 
     def _mix(self, cells: Cells) -> Floats:
         encoded: dict[Any, Floats] = {}

@@ -14,40 +14,37 @@ from assay.search.trials import Trial
 from assay.search.waiting import finish
 from assay.search.workers import Workers
 
-QUICK_FIT = 0.5
-REPEATS = 3
 LEAST_SECONDS = 1.0
 MARGIN = 1.1
 
 
 @dataclass(frozen=True, eq=False)
 class Refitted:
-    members: dict[Trial, list[Member]]
-    """Empty for a trial whose fit did not end in time."""
+    members: dict[Trial, Member]
+    """Without the trials whose fit did not end in time."""
     readable: list[Exhibit]
 
 
 class Refits:
     def __init__(self, table: Prepared, trials: Sequence[Trial]) -> None:
-        self._table, self._trials = table, trials
-        # The slowest go first so that workers end together; extra seeds are the first to be lost.
-        queue = [(repeat, trial) for trial in trials for repeat in range(self._repeats(trial))]
-        self._queue = sorted(queue, key=lambda task: (task[0], -self._seconds(task[1])))
+        self._table = table
+        # The slowest go first, so that the workers end together.
+        self._trials = sorted(trials, key=self._seconds, reverse=True)
         self._futures: dict[Future[tuple[bytes, Sequence[Exhibit]]], Trial] = {}
 
     def seconds(self, workers: int) -> float:
         busy = [0.0] * workers
-        for _, trial in self._queue:
+        for trial in self._trials:
             busy[busy.index(min(busy))] += self._seconds(trial)
         return max(busy)
 
     def start(self, workers: Workers, budget: Budget) -> None:
         table, seconds = self._table, max(LEAST_SECONDS, budget.remaining)
-        for repeat, trial in self._queue:
+        for trial in self._trials:
             units = list(trial.results.values())[: len(table.split.folds)]
             lessons = Lessons.mean([unit.data.lessons for unit in units], table.growth)
-            alone = len(self._queue) == 1
-            args = table.learners[trial.algorithm], trial.params, lessons, repeat, alone, seconds
+            alone = len(self._trials) == 1
+            args = table.learners[trial.algorithm], trial.params, lessons, alone, seconds
             self._futures[workers.submit(TableWork.refit, *args)] = trial
 
     def collect(self, workers: Workers, budget: Budget) -> Refitted:
@@ -55,19 +52,13 @@ class Refits:
         read = all(self._table.learners[trial.algorithm].interpretable for trial in self._trials)
         patience = LEAST_SECONDS + (self.seconds(workers.count) if read else 0)
         ended = finish(self._futures, workers, budget, patience)
-        refitted = Refitted({trial: [] for trial in self._trials}, [])
+        refitted = Refitted({}, [])
         for future, trial in self._futures.items():
             if future in ended:
                 member, readable = future.result()
-                refitted.members[trial].append(pickle.loads(member))
+                refitted.members[trial] = pickle.loads(member)
                 refitted.readable.extend(readable)
         return refitted
-
-    def _repeats(self, trial: Trial) -> int:
-        """How many seeds are averaged. It reads no clock."""
-        learner = self._table.learners[trial.algorithm]
-        worthwhile = learner.random and not learner.interpretable and self._table.config.blend
-        return REPEATS if worthwhile and self._table.cost(trial) < QUICK_FIT else 1
 
     def _seconds(self, trial: Trial) -> float:
         table = self._table

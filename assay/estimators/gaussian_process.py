@@ -1,0 +1,124 @@
+"""A Gaussian process on a learned kernel, cut into local experts so that it grows linearly."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+from scipy.special import softmax
+from sklearn.cluster import KMeans
+
+from assay.arrays import Array, Floats, Ints
+from assay.estimators.learned_kernel import SINGLE, LearnedKernel, anchors, distances
+
+BLOCK = 64
+SAMPLE = 20_000
+"""The rows that the kernel and the regions are learned from."""
+EXPERT_ROWS = 1000
+OVERLAP = 2.5
+"""An expert's rows over its region's."""
+CURVATURE = 0.3
+ITERATIONS = 20
+
+
+@dataclass
+class GaussianProcess:
+    """The posterior mean, or for classes the posterior mode under a softmax.
+
+    With many rows, k-means cuts the space into regions, and each is served by
+    a process on the rows in and around it (Park and Apley, 2018, without the continuity).
+    """
+
+    classes: int
+    ramps: int = 6
+    units: int = 0
+    steps: int = 50
+    batch: int = 200
+    local: bool = False
+    seed: int = 0
+
+    def fit(self, x: Floats, y: Array, weights: Floats | None = None) -> Self:
+        random = np.random.default_rng(self.seed)
+        self._x, weights = x, np.ones(len(x)) if weights is None else weights / weights.mean()
+        target = np.eye(self.classes, dtype=SINGLE)[y] if self.classes else y[:, None]
+        centre = np.average(target, axis=0, weights=weights)
+        spread = float((target - centre).std()) or 1.0
+        standard, few = (target - centre) / spread, random.permutation(len(x))[:SAMPLE]
+        self._kernel = LearnedKernel(x[few], self.ramps, self.units, random)
+        sample = x[few], standard[few, self.classes == 2 :], weights[few]
+        self._kernel.learn(*sample, random, steps=self.steps, batch=self.batch, local=self.local)
+        self._offset = np.log(centre) if self.classes else centre
+        self._experts: list[tuple[Ints, Floats]] = []
+        for rows in self._regions(few):
+            gram = self._gram(rows)
+            if self.classes:
+                solved = self._mode(gram, target[rows], weights[rows])
+            else:
+                factor = _factor(gram, self._kernel.noise / weights[rows])
+                solved = spread * _solve(factor, standard[rows])
+            self._experts.append((rows, solved.astype(float)))
+        return self
+
+    def predict(self, x: Floats) -> Floats:
+        return self.decision_function(x)[:, 0]
+
+    def decision_function(self, x: Floats) -> Floats:
+        # In double precision, so that a row's answer does not depend on the rows beside it.
+        points = self._kernel.points(x.astype(float))
+        region = distances(points, anchors(self._centres)).argmin(axis=1)
+        scores = np.empty((len(x), len(self._offset)))
+        for at in np.unique(region):
+            rows, solved = self._experts[at]
+            known, inside = anchors(self._points(rows)), np.flatnonzero(region == at)
+            for block in np.split(inside, range(BLOCK, len(inside), BLOCK)):
+                scores[block] = self._kernel(distances(points[block], known)) @ solved
+        return np.asarray(scores + self._offset)
+
+    def _points(self, rows: Ints) -> Floats:
+        return self._kernel.points(self._x[rows].astype(float))
+
+    def _regions(self, few: Ints) -> list[Ints]:
+        """For each region, the rows that are least far outside it."""
+        if len(self._x) <= 2 * EXPERT_ROWS:
+            self._centres = self._points(few[:1])
+            return [np.arange(len(self._x))]
+        count = math.ceil(OVERLAP * len(self._x) / EXPERT_ROWS)
+        means = KMeans(count, n_init=1, max_iter=10, random_state=self.seed)
+        self._centres = means.fit(self._points(few[: 100 * count])).cluster_centers_
+        centres = anchors(self._centres)
+        squares = distances(self._kernel.points(self._x), centres) ** 2
+        gaps = distances(self._centres, centres)[squares.argmin(axis=1)]
+        outside = (squares - squares.min(axis=1, keepdims=True)) / gaps
+        return [np.argpartition(far, EXPERT_ROWS)[:EXPERT_ROWS].copy() for far in outside.T]
+
+    def _gram(self, rows: Ints) -> Floats:
+        """Only the lower triangle is filled."""
+        points, gram = self._points(rows), np.zeros((len(rows), len(rows)), SINGLE)
+        known = anchors(points)
+        for end in range(BLOCK, len(rows) + BLOCK, BLOCK):
+            block = slice(end - BLOCK, end)
+            gram[block, :end] = self._kernel(distances(points[block], known[:, :end]))
+        return gram
+
+    def _mode(self, gram: Floats, target: Floats, weights: Floats) -> Floats:
+        """Newton steps with a fixed curvature (Böhning, 1992) share one factorisation."""
+        # The less noise the kernel has found, the further the logits may stray from the offset.
+        noise = ((self._kernel.noise + 0.02) / (4 * CURVATURE * weights))[:, None]
+        factor = _factor(gram, noise[:, 0])
+        logits = ahead = np.zeros(target.shape)
+        for step in range(ITERATIONS):
+            working = ahead + (target - softmax(ahead + self._offset, axis=1)) / CURVATURE
+            solved = _solve(factor, working)
+            logits, before = working - noise * solved, logits
+            ahead = logits + step / (step + 3) * (logits - before)
+        return solved
+
+
+def _factor(gram: Floats, noise: Floats) -> Floats:
+    gram[np.diag_indices(len(gram))] += noise
+    return np.asarray(cho_factor(gram.T, overwrite_a=True, check_finite=False)[0])
+
+
+def _solve(factor: Floats, target: Floats) -> Floats:
+    return np.asarray(cho_solve((factor, False), target.astype(SINGLE), check_finite=False))
