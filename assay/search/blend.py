@@ -1,6 +1,6 @@
 """Weights for a blend, from stored predictions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -8,7 +8,8 @@ from assay.arrays import Floats
 
 ROUNDS = 30
 SMALLEST_WEIGHT = 0.04
-MOST_CONTENDERS = 8
+MOST_CONTENDERS = 6
+MOST_OF_A_FAMILY = 2
 STANDARD_ERRORS = 3
 
 
@@ -32,10 +33,14 @@ def greedy_weights(predictions: Floats, loss: Callable[[Floats], Floats]) -> Flo
     return np.asarray(kept / kept.sum())
 
 
-def contender_weights(losses: Floats) -> Floats:
+def contender_weights(losses: Floats, families: Sequence[str]) -> Floats:
     """Equal weights for the best rows of `losses` that the cases cannot tell from the very best."""
     order = np.argsort(losses.mean(axis=1), kind="stable")
     gaps = losses[order] - losses[order[0]]
     noise = gaps.std(axis=1) / np.sqrt(gaps.shape[1])
-    chosen = order[gaps.mean(axis=1) <= STANDARD_ERRORS * noise][:MOST_CONTENDERS]
+    chosen: list[int] = []
+    for at in order[gaps.mean(axis=1) <= STANDARD_ERRORS * noise]:
+        kin = sum(families[other] == families[at] for other in chosen)
+        if kin < MOST_OF_A_FAMILY and len(chosen) < MOST_CONTENDERS:
+            chosen.append(at)
     return np.bincount(chosen, minlength=len(losses)) / len(chosen)

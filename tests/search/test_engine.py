@@ -166,4 +166,5 @@ def test_the_blend_mixes_errors_that_cancel_and_leaves_out_the_useless():
 
 def test_contenders_are_those_that_the_cases_cannot_tell_from_the_best():
     losses = np.random.default_rng(0).exponential(size=(4, 400)) + np.c_[[0, 0.01, 1, 0.02]]
-    assert contender_weights(losses) == pytest.approx([1 / 3, 1 / 3, 0, 1 / 3])
+    assert contender_weights(losses, "abcd") == pytest.approx([1 / 3, 1 / 3, 0, 1 / 3])
+    assert sorted(contender_weights(losses, "aaba")) == [0, 0, 0.5, 0.5]

@@ -76,7 +76,8 @@ class Selector:
         mixable, loss = self.target.blending(truth, [predictions[trial] for trial in rivals])
         options = [greedy_weights(mixable, loss)]
         if len(truth.y) < ROWS_TO_FIT_WEIGHTS:
-            options.insert(0, (options[0] + contender_weights(loss(mixable))) / 2)
+            plain = contender_weights(loss(mixable), [trial.algorithm for trial in rivals])
+            options.insert(0, (options[0] + plain) / 2)
         # On so few rows a blend's lead is mostly its own overfitting.
         margin = 0.1 * abs(scores[best]) if len(truth.y) < SMALL_SAMPLE else 0
         for shares in options:
