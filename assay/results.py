@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field, JsonValue, ValidationError
 from assay.errors import AssayError, UsageError
 from assay.exhibits import Note
 from assay.locks import try_lock
-from assay.search.trials import Entry
+from assay.search.trials import Entry, Ingredient
 
 FORMAT = 1
 RESULT_FILE = "result.json"
@@ -34,15 +34,6 @@ class Verdict:
     message: str | None = None
     terms: str = ""
     """Its other arguments, such as its bounds."""
-
-
-@dataclass(frozen=True)
-class Part:
-    """One of the settings that the winner is made of."""
-
-    algorithm: str
-    params: dict[str, JsonValue]
-    weight: float
 
 
 @dataclass(frozen=True)
@@ -91,7 +82,7 @@ class Result(BaseModel):
     intervals: dict[str, tuple[float, float]] = {}
     baseline: dict[str, float] = {}
     leaderboard: list[Entry] = []
-    recipe: list[Part] = []
+    recipe: list[Ingredient] = []
     question: dict[str, JsonValue] = {}
     """The settings that say what is asked, as opposed to how the answer is sought."""
     columns: list[str] = []

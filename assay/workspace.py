@@ -48,6 +48,11 @@ class Workspace:
         return os.environ.get("MLFLOW_TRACKING_URI") or self.own_tracking_uri
 
     @property
+    def tracking_served(self) -> bool:
+        """Whether a tracking server stands between us and MLflow's database."""
+        return self.tracking_uri.startswith(("http", "databricks"))
+
+    @property
     def own_tracking_uri(self) -> str:
         return f"sqlite:///{(self.root / 'mlflow.db').as_posix()}"
 

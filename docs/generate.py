@@ -1,6 +1,6 @@
-"""Writes the reference pages from the command's parser and the config's model.
+"""Writes the reference pages from the command's parser, the config's model and the algorithms.
 
-Run `python docs/generate.py` after changing either.
+Run `python docs/generate.py` after changing any of them.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from assay.cli._options import OPTIONS
 from assay.config import COMMON, Config
 from assay.config.base import Settings
 from assay.problems import NAMES, problem_named
+from assay.problems.catalogue import listing
 
 NOTICE = "<!-- Written by `python docs/generate.py`. Change the code, not this page. -->"
 STATUSES = "Exit status: 0 done, 1 failed, 2 wrong usage or config, 3 the data was rejected."
@@ -28,6 +29,18 @@ written `a,b`, and `--set roles.zip=category` reaches into a mapping.
 `assay init DATA` writes a commented config to start from. For completion and checks in an editor
 that runs the YAML language server, copy [config.schema.json](config.schema.json) beside your config
 and begin the config with `# yaml-language-server: $schema=config.schema.json`."""
+ALGORITHMS_OPENING = """\
+Every algorithm of a problem is queued, the likeliest first. One that cannot serve the data
+declines, and the leaderboard gives its reason.
+
+| option | effect |
+|---|---|
+| `--algorithms A,B` | Tries only those, beside the baseline. |
+| `--algorithms all` | Gives each a trial before any gets a second. |
+| `--algorithms interpretable` | Tries those marked below, and ships a single model. |
+
+When an interpretable classifier or regression ships alone, the report shows the model itself in
+your own column names and units, and the results folder holds it as CSV."""
 WORDS = {"string": "text", "integer": "whole number", "boolean": "`true` or `false`"}
 SCALARS = ["string", "number", "boolean"]
 BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
@@ -35,6 +48,7 @@ BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiv
 
 def pages() -> dict[str, str]:
     return {
+        "algorithms.md": _page("Algorithms", [ALGORITHMS_OPENING, *_algorithms()]),
         "commands.md": _page("Commands", [STATUSES, *_commands(parser())]),
         "config.md": _page("Config", [CONFIG_OPENING, *_settings()]),
         "config.schema.json": json.dumps(_schema(), indent=2, ensure_ascii=False) + "\n",
@@ -49,6 +63,16 @@ def _table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [heads, ["---"] * len(heads), *rows]
     cells = ([" ".join(cell.split()).replace("|", r"\|") for cell in line] for line in lines)
     return "\n".join(f"| {' | '.join(line)} |" for line in cells)
+
+
+def _algorithms() -> Iterator[str]:
+    for problem in NAMES:
+        yield f"## {problem}"
+        rows = [
+            (f"`{row.name}`", row.summary, row.library, "yes" * row.interpretable)
+            for row in listing(problem)
+        ]
+        yield _table(["name", "what it is", "from", "interpretable"], rows)
 
 
 def _commands(group: argparse.ArgumentParser) -> Iterator[str]:

@@ -11,9 +11,7 @@ def add(commands: Commands) -> None:
     text = "list the algorithms of each problem"
     parser = commands.add_parser("algorithms", help=text, description=text)
     parser.add_argument("--problem", metavar="P", help="only this problem's")
-    form = parser.add_mutually_exclusive_group()
-    form.add_argument("--json", action="store_true", help="as JSON")
-    form.add_argument("--markdown", action="store_true", help="as the page of the manual")
+    parser.add_argument("--json", action="store_true", help="as JSON")
     parser.set_defaults(command=algorithms)
 
 
@@ -21,13 +19,10 @@ def algorithms(args: argparse.Namespace) -> None:
     from dataclasses import asdict
 
     from assay.problems import NAMES
-    from assay.problems.catalogue import listing, page
+    from assay.problems.catalogue import listing
     from assay.report.text import aligned
 
     listed = {name: listing(name) for name in ([args.problem] if args.problem else NAMES)}
-    if args.markdown:
-        show(*page(listed))
-        return
     if args.json:
         show(json.dumps([asdict(row) for rows in listed.values() for row in rows], indent=2))
         return

@@ -32,7 +32,7 @@ def ui(args: argparse.Namespace) -> None:
     from assay.tracking.landing import latest_run, runs_path
 
     page = runs_path(latest_run(store, args.name))
-    if store.served:
+    if store.workspace.tracking_served:
         return show(f"The runs are on your tracking server: {store.address.rstrip('/')}{page}")
     try:
         listener = listen(PORT if args.port is None else args.port)

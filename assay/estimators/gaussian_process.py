@@ -15,7 +15,8 @@ from assay.estimators.learned_kernel import SINGLE, LearnedKernel, anchors, dist
 BLOCK = 64
 SAMPLE = 20_000
 """The rows that the kernel and the regions are learned from."""
-EXPERT_ROWS = 1000
+EXPERT_ROWS = 700
+MOST_EXACT_ROWS = 2000
 OVERLAP = 2.5
 """An expert's rows over its region's."""
 CURVATURE = 0.3
@@ -76,11 +77,11 @@ class GaussianProcess:
         return np.asarray(scores + self._offset)
 
     def _points(self, rows: Ints) -> Floats:
-        return self._kernel.points(self._x[rows].astype(float))
+        return self._kernel.points(self._x[rows]).astype(float)
 
     def _regions(self, few: Ints) -> list[Ints]:
         """For each region, the rows that are least far outside it."""
-        if len(self._x) <= 2 * EXPERT_ROWS:
+        if len(self._x) <= MOST_EXACT_ROWS:
             self._centres = self._points(few[:1])
             return [np.arange(len(self._x))]
         count = math.ceil(OVERLAP * len(self._x) / EXPERT_ROWS)

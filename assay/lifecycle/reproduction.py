@@ -10,11 +10,11 @@ from assay.models import Stored
 from assay.problems.base import Job
 from assay.problems.question import pose
 from assay.report.html import write_report
-from assay.results import Part, Result, default_folder, earlier_result, staged
+from assay.results import Result, default_folder, earlier_result, staged
 from assay.search.budget import Budget
 from assay.search.engine import run_unit
 from assay.search.journal import Claim, Journal
-from assay.search.trials import Candidate, Trial, best_first, summarise
+from assay.search.trials import Candidate, Ingredient, Trial, best_first, summarise
 from assay.search.workers import Workers
 from assay.versions import versions
 from assay.workspace import Workspace
@@ -62,7 +62,9 @@ def reproduce(
     return Stored(out, result)
 
 
-def _refit(job: Job, recipe: Sequence[Part], workers: Workers, journal: Journal) -> list[Trial]:
+def _refit(
+    job: Job, recipe: Sequence[Ingredient], workers: Workers, journal: Journal
+) -> list[Trial]:
     """A trial for the baseline, and one for each part of the winner, whose weights are fixed."""
     candidates = [
         Candidate(name, algorithm.starts(job.shape)[0].params)

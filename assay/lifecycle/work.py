@@ -12,7 +12,7 @@ from assay.lifecycle.identity import fingerprint, question_of
 from assay.lifecycle.profile import Profile, row_marks
 from assay.problems.base import Job, Outcome
 from assay.problems.question import Question
-from assay.results import Part, Result
+from assay.results import Result
 from assay.search.trials import Entry, Trial, best_first
 
 
@@ -57,7 +57,7 @@ class Work:
         shown = dict.fromkeys([metric.name, *self.problem.headline])
         result.headline = [name for name in shown if name in result.metrics]
         result.leaderboard = best_first([*result.leaderboard, *outcome.entries], metric)
-        result.recipe = [Part(i.algorithm, dict(i.params), i.weight) for i in outcome.recipe]
+        result.recipe = list(outcome.recipe)
         result.inputs = [column.name for column in outcome.model.columns]
         result.notes += outcome.notes
 

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from assay.algorithms import algorithms_for
-from assay.algorithms.base import Algorithm, Params
+from assay.algorithms.base import Algorithm
 from assay.arrays import Array, Ints
 from assay.config import Config
 from assay.config.base import Settings
@@ -22,7 +22,7 @@ from assay.errors import UsageError, suggest
 from assay.exhibits import Exhibit, Note
 from assay.search.budget import Budget
 from assay.search.searchable import Searchable
-from assay.search.trials import Entry, Metric, Trial
+from assay.search.trials import Entry, Ingredient, Metric, Trial
 from assay.search.workers import Workers
 
 
@@ -65,15 +65,6 @@ class Model(ABC):
     def read(self, path: Path, settings: ReadingSettings) -> Iterator[pd.DataFrame]:
         """The frames to score from a file."""
         return read_batches(path, settings) if self.rowwise else iter([read_table(path, settings)])
-
-
-@dataclass(frozen=True)
-class Ingredient:
-    """One of the settings that the winner is made of."""
-
-    algorithm: str
-    params: Params
-    weight: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,17 +7,16 @@ import numpy as np
 from assay.arrays import Floats
 
 ROUNDS = 30
-SMALLEST_WEIGHT = 0.04
 MOST_CONTENDERS = 6
 MOST_OF_A_FAMILY = 2
 STANDARD_ERRORS = 3
 
 
-def greedy_weights(predictions: Floats, loss: Callable[[Floats], Floats]) -> Floats:
+def greedy_weights(predictions: Floats, loss: Callable[[Floats], Floats], least: Floats) -> Floats:
     """Ensemble selection (Caruana et al., 2004): a weight for each row of `predictions`.
 
     `loss` gives each cell's part of its row's loss.
-    Members with next to no weight are dropped: they cost time in every prediction.
+    Members with less than their `least` weight are dropped: they cost time in every prediction.
     """
     counts = np.zeros(len(predictions))
     total = np.zeros_like(predictions[0])
@@ -29,7 +28,7 @@ def greedy_weights(predictions: Floats, loss: Callable[[Floats], Floats]) -> Flo
         total = total + predictions[pick]
         if losses[pick] < best_loss or size == 1:
             best_loss, best = losses[pick], counts / size
-    kept = np.where(best >= min(SMALLEST_WEIGHT, best.max()), best, 0)
+    kept = np.where(best >= np.minimum(least, best.max()), best, 0)
     return np.asarray(kept / kept.sum())
 
 

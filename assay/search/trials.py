@@ -27,6 +27,13 @@ class Candidate:
     params: Params
 
 
+@dataclass(frozen=True)
+class Ingredient(Candidate):
+    """One of the settings that the winner is made of."""
+
+    weight: float = 1.0
+
+
 @dataclass(frozen=True, eq=False)
 class UnitResult:
     """What one unit of work (a fold, a chunk of series, the whole data) sends back."""

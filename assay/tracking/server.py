@@ -27,8 +27,8 @@ SWEEP_SECONDS = 10
 
 def ui_command(workspace: Workspace, port: int) -> tuple[list[str], dict[str, str]]:
     """The command, and its whole environment. It is ready when `/health` answers."""
-    served = workspace.tracking_uri.startswith(("http", "databricks"))
-    env = {"MLFLOW_TRACKING_URI": workspace.own_tracking_uri if served else workspace.tracking_uri}
+    uri = workspace.own_tracking_uri if workspace.tracking_served else workspace.tracking_uri
+    env = {"MLFLOW_TRACKING_URI": uri}
     command = module_command("assay.tracking.server", str(port))
     return command, os.environ | workspace.environment() | env
 

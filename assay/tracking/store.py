@@ -106,11 +106,6 @@ class Store:
         """Where it logs, without the password or query that a URI may hold."""
         return without_secrets(self.uri)
 
-    @property
-    def served(self) -> bool:
-        """Whether a tracking server stands between us and the database."""
-        return self.uri.startswith(("http", "databricks"))
-
     def folder(self, *names: str) -> Path:
         """A folder of the workspace that belongs with this store."""
         own = self.uri == self.workspace.own_tracking_uri
@@ -123,7 +118,8 @@ class Store:
     def experiment_id(self, name: str) -> str:
         if not (experiment := self.client.get_experiment_by_name(name)):
             # With a database URI, artifacts would go to ./mlruns in the current folder.
-            location = None if self.served else self.workspace.folder("artifacts").as_uri()
+            own = self.workspace.folder("artifacts").as_uri()
+            location = None if self.workspace.tracking_served else own
             try:
                 return str(self.client.create_experiment(name, location, EXPERIMENT_TAGS))
             except MlflowException:

@@ -70,6 +70,7 @@ def test_local_experts_agree_with_one_process_and_answer_each_row_alone(monkeypa
     y = np.sin(3 * x[:, 0]) * x[:, 1]
     whole = GaussianProcess(0, local=True).fit(x[:1500], y[:1500]).predict(x[1500:])
     monkeypatch.setattr(gaussian_process, "EXPERT_ROWS", 300)
+    monkeypatch.setattr(gaussian_process, "MOST_EXACT_ROWS", 600)
     experts = GaussianProcess(0, local=True).fit(x[:1500], y[:1500])
     together = experts.predict(x[1500:])
     assert len(experts._experts) > 10 and r2_score(whole, together) > 0.999

@@ -30,6 +30,13 @@ def test_a_seasonal_series_is_forecast_and_scored_on_its_last_steps(solve):
     assert outcome.metrics["mase"] < outcome.baseline["mase"] / 2
 
 
+def test_a_new_series_in_two_spellings_is_one_series(solve):
+    solved = solve(shops(3), **QUICK, id="shop")
+    clean = dated(seasonal(48)).assign(shop="Harbour")
+    mixed = clean.assign(shop=np.where(np.arange(48) % 5, "Harbour", "HARBOUR"))
+    pd.testing.assert_frame_equal(solved.predict(mixed), solved.predict(clean))
+
+
 def test_the_holdout_has_no_say_in_its_own_forecast(solve):
     frame = shops(20)
     changed = frame.assign(y=frame["y"].mask(frame["t"] >= "2018-07-01", 3 * frame["y"]))

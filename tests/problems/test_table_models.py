@@ -7,6 +7,7 @@ from sklearn.metrics import median_absolute_error
 
 from assay.errors import DataError, UsageError
 from assay.metrics import custom
+from assay.problems.tables.model import BATCH
 from tests.samples import table_for
 
 RIDGE = {"algorithms": "ridge", "trials": 1, "target": "spend"}
@@ -15,6 +16,14 @@ LOGISTIC = {"algorithms": "logistic", "trials": 1, "target": "churn"}
 
 def exhibit(solved, title):
     return next(each for each in solved.outcome.exhibits if each.title == title)
+
+
+def test_many_rows_get_the_answers_that_they_get_a_few_at_a_time(solve):
+    frame = table_for("churn", 300)
+    solved = solve(frame, target="churn", algorithms="lightgbm,gaussian_process,knn", trials=3)
+    rows = np.random.default_rng(0).integers(len(frame), size=2 * BATCH + 1)
+    many = solved.predict(frame.iloc[rows]).probability_yes
+    np.testing.assert_allclose(many, solved.predict(frame).probability_yes[rows], atol=1e-6)
 
 
 def test_the_blend_wins_when_models_err_differently(solve):

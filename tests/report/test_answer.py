@@ -7,8 +7,7 @@ from assay.exhibits import Note
 from assay.report.answer import Answer
 from assay.report.text import summary
 from assay.report.words import column_of_numbers
-from assay.results import Part
-from assay.search.trials import Entry
+from assay.search.trials import Entry, Ingredient
 
 
 def story(result):
@@ -42,7 +41,7 @@ def test_a_score_that_rises_has_no_percentage(result):
 
 
 def test_a_blend_is_named_by_its_heaviest_parts(result):
-    result.best, result.recipe = "blend", [Part("knn", {}, 0.3), Part("ridge", {}, 0.7)]
+    result.best, result.recipe = "blend", [Ingredient("knn", {}, 0.3), Ingredient("ridge", {}, 0.7)]
     assert "is a blend of ridge and knn." in story(result)
 
 

@@ -160,8 +160,9 @@ def test_all_gives_each_algorithm_a_trial_before_any_gets_a_second(search):
 
 def test_the_blend_mixes_errors_that_cancel_and_leaves_out_the_useless():
     errors = np.array([[1.0, 1, 1], [-2, -2, -2], [9, -9, 9]])
-    weights = greedy_weights(errors, lambda mixed: mixed**2)
+    weights = greedy_weights(errors, np.square, np.zeros(3))
     assert weights == pytest.approx([2 / 3, 1 / 3, 0])
+    assert greedy_weights(errors, np.square, np.array([0.9, 0.4, 0])).tolist() == [1, 0, 0]
 
 
 def test_contenders_are_those_that_the_cases_cannot_tell_from_the_best():

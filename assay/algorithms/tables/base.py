@@ -21,6 +21,8 @@ CLASSIFICATION = ("classification",)
 REGRESSION = ("regression",)
 BOTH = CLASSIFICATION + REGRESSION
 MANY_CLASSES = 10
+LARGE = 5000
+"""Training rows from which sharper models beat smoother ones."""
 MOST_FOR_TREES = 400
 """Among thousands of numbers, a tree spends its time and its splits on noise."""
 
@@ -97,6 +99,10 @@ class Learner(Algorithm[Shape]):
     encoding: ClassVar[Encoding] = "scaled"
     calibrated: ClassVar[bool] = False
     """Its scores are poor probabilities, so they are calibrated on validation rows."""
+    random: ClassVar[bool] = False
+    """Fits with different seeds differ enough to be worth averaging."""
+    slow: ClassVar[bool] = False
+    """It is slow to predict, so it needs more weight than others to stay in a blend."""
     most_rows: ClassVar[int | None] = None
     """Of a larger table it is given a sample."""
     most_numbers: ClassVar[int | None] = None

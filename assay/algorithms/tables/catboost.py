@@ -50,6 +50,7 @@ class CatBoost(Learner):
     # Its own category statistics take several times as long as one-hot and our target means.
     encoding = "plain"
     anytime = True
+    random = True
     most_numbers = MOST_FOR_TREES
 
     def declines(self, shape: Shape) -> str | None:

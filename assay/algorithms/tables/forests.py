@@ -21,6 +21,7 @@ def _trees(rows: int) -> int:
 class Forest(Learner):
     encoding = "plain"
     calibrated = True
+    slow = True
     anytime = True
     kinds: ClassVar[tuple[Any, Any]]
     split_cost: ClassVar[float]

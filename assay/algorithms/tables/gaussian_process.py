@@ -5,8 +5,8 @@ import numpy as np
 
 from assay.algorithms import register
 from assay.algorithms.base import Choice, Params, Space, Start, Whole
-from assay.algorithms.tables.base import Learner, Shape, Training, later
-from assay.estimators.gaussian_process import EXPERT_ROWS, OVERLAP, SAMPLE, GaussianProcess
+from assay.algorithms.tables.base import LARGE, Learner, Shape, Training, later
+from assay.estimators.gaussian_process import MOST_EXACT_ROWS, OVERLAP, SAMPLE, GaussianProcess
 
 MOST_ROWS = 80_000
 MOST_INPUTS = 1000
@@ -20,6 +20,7 @@ class Process(Learner):
     name = "gaussian_process"
     library = "assay"
     calibrated = True
+    slow = True
     most_rows = MOST_ROWS
     most_numbers = 200
 
@@ -47,13 +48,16 @@ class Process(Learner):
             "batch": 160 if local else 200,
         }
         other = {"units": 32, "ramps": 12} if local else {"local": True, "ramps": 12}
+        smooth = [
+            Start(17, {"local": False, "ramps": 1, "steps": 20}),
+            Start(23, {"local": False, "ramps": 1, "units": 8}),
+        ]
         logged = [Start(9, {"target": "log"})] if shape.skewed else []
         starts = [
             Start(2.5, first),
             Start(6, {"encoding": "normal", "units": 16, "ramps": 12 if local else 6}),
             Start(12, other),
-            Start(17, {"local": False, "ramps": 1, "steps": 20}),
-            Start(23, {"local": False, "ramps": 1, "units": 8}),
+            *(smooth if shape.rows < LARGE else []),
             *logged,
         ]
         # Of a very large table it sees too little to be among the first.
@@ -64,7 +68,7 @@ class Process(Learner):
         width = shape.width + min(MOST_RAMPS, params["ramps"] * shape.numbers) + params["units"]
         searched = min(rows, SAMPLE) * params["local"]
         step = params["batch"] ** 2 * 4e-8 + width * (3e-6 + 6e-10 * searched)
-        solved = rows if rows <= 2 * EXPERT_ROWS else OVERLAP * rows
+        solved = rows if rows <= MOST_EXACT_ROWS else OVERLAP * rows
         per_row = 1.2e-5 + 6e-8 * width + (2e-5 + 2e-6 * shape.classes) * bool(shape.classes)
         return float(params["steps"] * step + solved * per_row)
 

@@ -26,6 +26,7 @@ class Neighbours(Learner):
 
     name = "knn"
     calibrated = True
+    slow = True
     most_rows = MOST_ROWS
 
     def space(self, shape: Shape) -> Space:

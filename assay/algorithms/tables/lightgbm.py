@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from assay.algorithms import register
 from assay.algorithms.base import Choice, Params, Real, Space, Start, Whole
-from assay.algorithms.tables.base import MOST_FOR_TREES, Learner, Shape, Training, boosting
+from assay.algorithms.tables.base import LARGE, MOST_FOR_TREES, Learner, Shape, Training, boosting
 from assay.arrays import Floats
 from assay.estimators.packed_trees import PackedTrees
 
@@ -65,6 +65,7 @@ class LightGbm(Learner):
     requires = ("lightgbm",)
     encoding = "native"
     anytime = True
+    random = True
     most_numbers = MOST_FOR_TREES
 
     def space(self, shape: Shape) -> Space:
@@ -95,7 +96,7 @@ class LightGbm(Learner):
         randomised = engineered | {"extra_trees": True, "min_data_in_leaf": 3}
         randomised |= {"feature_fraction": 0.5, "learning_rate": 0.12 if large else 0.07}
         # Random thresholds are smoother, which counts for more the fewer rows there are.
-        second, third = (randomised, engineered) if shape.rows < 5000 else (engineered, randomised)
+        second, third = (randomised, engineered) if shape.rows < LARGE else (engineered, randomised)
         sparse = {"feature_fraction": 0.25, "min_data_in_leaf": 2, "lambda_l2": 0.02}
         logged = [Start(15, {"target": "log"})] if shape.skewed else []
         return boosting(

@@ -4,8 +4,8 @@ from typing import Any
 import numpy as np
 
 from assay.algorithms import register
-from assay.algorithms.base import Choice, Params, Real, Space, Start, Whole
-from assay.algorithms.tables.base import Learner, Shape, Training
+from assay.algorithms.base import LATE, Choice, Params, Real, Space, Start, Whole
+from assay.algorithms.tables.base import LARGE, Learner, Shape, Training
 from assay.estimators.network import EMBEDDING, FREQUENCIES, Network, batch_size
 
 MOST_EMBEDDED = 100
@@ -18,6 +18,7 @@ class Mlp(Learner):
     name = "mlp"
     library = "assay"
     anytime = True
+    random = True
 
     def space(self, shape: Shape) -> Space:
         return {
@@ -33,7 +34,7 @@ class Mlp(Learner):
     def starts(self, shape: Shape) -> Sequence[Start]:
         epochs = int(np.clip(600_000 / shape.rows, 4, 60))
         # High frequencies fit sharp effects, which takes many rows to tell from noise.
-        large = shape.rows > 5000
+        large = shape.rows >= LARGE
         first = {
             "width": 128,
             "depth": 3 if large else 2,
@@ -47,12 +48,12 @@ class Mlp(Learner):
         narrow = {"width": 64, "depth": 2, "rate": 0.015, "encoding": "scaled"}
         narrow["epochs"] = round(0.7 * epochs)
         gentle = {"rate": 6e-3, "decay": 0.05, "frequency": 0.1, "encoding": "scaled"}
-        logged = [Start(27, {"target": "log"})] if shape.skewed else []
+        logged = [Start(LATE if large else 27, {"target": "log"})] if shape.skewed else []
         return [
             Start(7 if large else 4, first),
-            Start(19 if large else 12, narrow | {"frequency": 0.0}),
+            Start(LATE if large else 12, narrow | {"frequency": 0.0}),
             Start(14, narrow | {"frequency": 0.1, "decay": 0.5, "dropout": 0.25}),
-            Start(25, gentle | {"epochs": epochs}),
+            Start(LATE if large else 25, gentle | {"epochs": epochs}),
             *logged,
         ]
 

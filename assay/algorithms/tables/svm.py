@@ -23,6 +23,7 @@ class SupportVectors(Learner):
 
     name = "svm"
     calibrated = True
+    slow = True
     most_rows = MOST_ROWS
 
     def space(self, shape: Shape) -> Space:

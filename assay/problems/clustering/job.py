@@ -12,7 +12,7 @@ from assay.data.inputs import named
 from assay.errors import DataError, UsageError
 from assay.exhibits import Note
 from assay.metrics.clusters import agreement, variation
-from assay.problems.base import Ingredient, Outcome, Problem
+from assay.problems.base import Outcome, Problem
 from assay.problems.clustering import figures
 from assay.problems.clustering.model import Assigner, ClusterModel, Embedding
 from assay.problems.clustering.profiles import profiles
@@ -21,7 +21,7 @@ from assay.problems.unlabelled.coordinates import Coordinates
 from assay.problems.unlabelled.job import SampleJob, over_rows, paced
 from assay.problems.unlabelled.table import Unlabelled
 from assay.search.budget import Budget
-from assay.search.trials import Trial, ranked
+from assay.search.trials import Ingredient, Trial, ranked
 from assay.search.waiting import finish
 from assay.search.workers import Workers
 

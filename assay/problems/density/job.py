@@ -15,14 +15,14 @@ from assay.data.dataset import digest
 from assay.data.splits import group_keys, hashed_holdout, row_keys
 from assay.errors import DataError
 from assay.exhibits import Note
-from assay.problems.base import Duel, Ingredient, Model, Outcome, Problem
+from assay.problems.base import Duel, Model, Outcome, Problem
 from assay.problems.density import figures
 from assay.problems.density.model import DensityModel, Distribution, Fitter
 from assay.problems.unlabelled.coordinates import numbers_of
 from assay.problems.unlabelled.job import Paced, SampleJob, over_rows, paced
 from assay.problems.unlabelled.table import Unlabelled
 from assay.search.budget import Budget
-from assay.search.trials import Candidate, Trial, UnitResult
+from assay.search.trials import Candidate, Ingredient, Trial, UnitResult
 from assay.search.workers import Workers
 
 SAMPLE = 10_000

@@ -9,7 +9,7 @@ import pandas as pd
 from assay.arrays import Floats
 from assay.exhibits import Note
 from assay.metrics.forecasting import LOSSES, overall
-from assay.problems.base import Ingredient, Outcome
+from assay.problems.base import Outcome
 from assay.problems.forecasting import figures, notes
 from assay.problems.forecasting.intervals import LEVELS
 from assay.problems.forecasting.method import (
@@ -27,7 +27,7 @@ from assay.problems.series.diagnostics import Diagnosis
 from assay.problems.series.evaluation import blocks, uncertainty
 from assay.problems.series.rows import labelled
 from assay.search.budget import Budget
-from assay.search.trials import Entry, Trial
+from assay.search.trials import Entry, Ingredient, Trial
 from assay.search.waiting import finish
 from assay.search.workers import Workers
 

@@ -15,7 +15,7 @@ from assay.config import Config
 from assay.estimators.robust import centre_and_spread
 from assay.exhibits import Note
 from assay.metrics import ranking
-from assay.problems.base import Ingredient, Outcome, Problem, blends
+from assay.problems.base import Outcome, Problem, blends
 from assay.problems.outliers import figures
 from assay.problems.outliers.model import Calibrated, OutlierModel, Panel, blended
 from assay.problems.outliers.planting import REAL, Planted
@@ -24,7 +24,7 @@ from assay.problems.unlabelled.coordinates import Coordinates
 from assay.problems.unlabelled.job import Paced, SampleJob, over_rows, paced
 from assay.problems.unlabelled.table import Unlabelled
 from assay.search.budget import Budget
-from assay.search.trials import Entry, Trial, UnitResult, ranked
+from assay.search.trials import Entry, Ingredient, Trial, UnitResult, ranked
 from assay.search.workers import Workers
 
 SAMPLE = 5000

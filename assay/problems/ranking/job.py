@@ -13,11 +13,11 @@ from assay.algorithms.ranking.base import Ranker, Ranks, Walk
 from assay.config import Config
 from assay.errors import AssayError, some
 from assay.exhibits import Bars, Exhibit, Figure, Line, Note, Points, Table
-from assay.problems.base import Ingredient, Job, Outcome
+from assay.problems.base import Job, Outcome
 from assay.problems.ranking.graph import Ends, Graph
 from assay.problems.ranking.model import Ranking
 from assay.search.budget import Budget
-from assay.search.trials import Metric, Trial, UnitResult
+from assay.search.trials import Ingredient, Metric, Trial, UnitResult
 from assay.search.workers import Workers
 
 MOST_BARS, MOST_POINTS = 20, 1000

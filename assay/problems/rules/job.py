@@ -14,7 +14,7 @@ from assay.arrays import Mask
 from assay.config import Config
 from assay.errors import UsageError
 from assay.exhibits import Note
-from assay.problems.base import Ingredient, Job, Outcome
+from assay.problems.base import Job, Outcome
 from assay.problems.rules.baskets import Baskets
 from assay.problems.rules.figures import exhibits, findings
 from assay.problems.rules.layouts import Layout
@@ -22,7 +22,7 @@ from assay.problems.rules.model import Suggester
 from assay.problems.rules.tables import Counts, Tables, half_counts
 from assay.problems.rules.thresholds import Mine, Mined
 from assay.search.budget import Budget
-from assay.search.trials import Metric, Trial, UnitResult, ranked
+from assay.search.trials import Ingredient, Metric, Trial, UnitResult, ranked
 from assay.search.workers import Workers
 
 CONCLUDING_SECONDS, SECONDS_PER_RULE = 0.5, 1e-5

@@ -11,6 +11,7 @@ from assay.arrays import Array, Floats, Ints
 from assay.config import Config
 from assay.data.dataset import Dataset
 from assay.data.schema import Column, parse_columns
+from assay.data.spellings import unified
 from assay.errors import DataError, UsageError
 from assay.problems.series.calendar import HOUR, Calendar
 
@@ -72,7 +73,10 @@ class Keys:
 
     def parsed(self, frame: pd.DataFrame, raw: pd.DataFrame, others: Sequence[Column]) -> Rows:
         """From a `frame` whose columns are parsed already, but for the identifiers."""
-        labels = _labels(parse_columns(raw, self.ids).reindex(raw.index))
+        parts = parse_columns(raw, self.ids).reindex(raw.index)
+        # A series that training never saw may come in several spellings too.
+        merged = {c.name: unified(parts[c.name], c.levels)[0] for c in self.ids if c.levels}
+        labels = _labels(pd.DataFrame(dict(parts) | merged, raw.index))
         if self.time:
             times = _times(frame[self.time.name], raw[self.time.name])
         else:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from assay.arrays import Array
 from assay.exhibits import Exhibit, Note
-from assay.problems.base import Ingredient, Outcome
+from assay.problems.base import Outcome
 from assay.problems.tables.evaluation import evaluate
 from assay.problems.tables.explanation import explain
 from assay.problems.tables.member import Member
@@ -19,7 +19,7 @@ from assay.problems.tables.refitting import Refits
 from assay.problems.tables.selection import Selection, Selector
 from assay.problems.tables.target import Answers
 from assay.search.budget import Budget
-from assay.search.trials import Entry, Trial, ranked
+from assay.search.trials import Entry, Ingredient, Trial, ranked
 from assay.search.workers import Workers
 
 EXPLAINING_SHARE = 0.02
@@ -43,7 +43,7 @@ class Conclusion:
     ) -> tuple[Outcome, Answers]:
         """The outcome, and the answers that its metrics were measured on."""
         table, winner, rows = self._table, self._winner, self._table.scored_rows
-        refits = Refits(table, list(winner.weights))
+        refits = Refits(table, winner.weights)
         refits.start(workers, budget)
         # In a time split the first fold is the latest, and the others lack the recent rows.
         usable = len(table.split.folds) if table.sample.times is None else 1
@@ -58,7 +58,7 @@ class Conclusion:
             answers = self._target.answer(scored.predict(table.cells[rows]))
         explanation = self._explanation(folds, budget)
         refitted = refits.collect(workers, budget)
-        final = folds | {trial: [member] for trial, member in refitted.members.items()}
+        final = {trial: members or folds[trial] for trial, members in refitted.members.items()}
         if answers is None:
             # Nothing learns from a test file, so the very model that ships can be scored on it.
             scored = self._model(final, learned)
@@ -144,12 +144,12 @@ class Conclusion:
             frame["relative_error"] = frame.absolute_error / frame.actual.abs().replace(0, np.nan)
         return frame.sort_values("row")
 
-    def _notes(self, refitted: Mapping[Trial, Member]) -> list[Note]:
-        texts, trials = [], self._winner.weights
-        if late := ", ".join({t.algorithm: None for t in trials if t not in refitted}):
+    def _notes(self, refitted: Mapping[Trial, Sequence[Member]]) -> list[Note]:
+        texts = []
+        if late := ", ".join({t.algorithm: None for t, members in refitted.items() if not members}):
             texts.append(
                 f"The final fit of {late} did not finish, so it ships as it was validated."
             )
-        if any(trial.params.get("outlier_filter") for trial in trials):
+        if any(trial.params.get("outlier_filter") for trial in refitted):
             texts.append("Dropping outliers from the training rows helped validation, so it stays.")
         return list(map(Note, texts))

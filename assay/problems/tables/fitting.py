@@ -105,13 +105,14 @@ class TableWork:
         algorithm: Learner,
         params: Params,
         lessons: Lessons,
+        repeat: int,
         alone: bool,
         seconds: float,
     ) -> tuple[bytes, Sequence[Exhibit]]:
         """The pickled final member and, if it ships `alone`, its readable form."""
         deadline = time.monotonic() + FITTING_SHARE * seconds
         view = self._view(algorithm, params, len(self.folds) - 1)
-        member, data = self._fit(algorithm, params, view, None, deadline, lessons.rounds)
+        member, data = self._fit(algorithm, params, view, None, deadline, lessons.rounds, repeat)
         done = getattr(member.estimator, "rounds_", np.inf)
         if time.monotonic() > deadline and done < LEAST_ROUNDS * (lessons.rounds or 0):
             raise TimeoutError("it was cut short, and would be worse than its fold models")
@@ -128,6 +129,7 @@ class TableWork:
         valid: Observed | None,
         deadline: float,
         rounds: int | None = None,
+        repeat: int = 0,
     ) -> tuple[Member, Training]:
         member, train = Member(view.encoder, view.key, None), self.truth[view.rows]
         x_valid, labels = view.valid, []
@@ -153,7 +155,7 @@ class TableWork:
             valid=None if valid is None else self._rows(member, x_valid, valid),
             rounds=rounds,
             deadline=deadline,
-            seed=(self.config.seed + 1000 * view.key[0]) % 2**31,
+            seed=(self.config.seed + 1000 * view.key[0] + repeat) % 2**31,
             config=self.config,
             logged=member.log_shift is not None,
         )

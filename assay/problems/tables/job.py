@@ -51,7 +51,7 @@ class TableJob(Job):
         # With no holdout, tuning would look at every row and leave none to score the result on.
         self.tunes, self.prunes = not split.nested, len(split.folds) > 2
         self.holdout_digest = digest(np.sort(table.sample.keys[table.scored_rows]))
-        self._selector = Selector(table.target, self.metric, self.algorithms, blends(table.config))
+        self._selector = Selector(table.target, self.metric, table.learners, blends(table.config))
         self._selected: tuple[list[Trial], Selection] | None = None
         self._answers: Answers | None = None
 
@@ -92,7 +92,7 @@ class TableJob(Job):
         return shares
 
     def reserve(self, trials: Sequence[Trial], workers: int) -> float:
-        members = list(self._select(trials).weights) if ranked(trials, self.metric) else []
+        members = self._select(trials).weights if ranked(trials, self.metric) else {}
         # Scoring and explaining run beside the final fits, and share the cores with them.
         own = SCORING_SECONDS + explaining_seconds(self.table.config.seconds)
         return max(own, Refits(self.table, members).seconds(workers) + own / workers)

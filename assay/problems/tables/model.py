@@ -1,25 +1,21 @@
 """The model that ships for a table."""
 
-import itertools
-import math
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from assay.algorithms.tables.base import Learner
 from assay.arrays import Array, Floats
 from assay.data.cells import Cells, Layout
 from assay.data.schema import Column
+from assay.problems.batching import in_batches
 from assay.problems.rowwise import RowModel
 from assay.problems.tables.member import Member
 from assay.problems.tables.target import Target
-from assay.search.capacity import default_count
 
-BATCH = 12_500
+BATCH = 25_000
 
 
 class TableModel(RowModel):
@@ -49,13 +45,7 @@ class TableModel(RowModel):
     def predict(self, cells: Cells) -> Floats:
         if not len(cells):
             return np.empty((0, len(self.target.labels)) if self.target.labels else 0)
-        if len(cells) <= BATCH:
-            return self._mix(cells)
-        edges = np.linspace(0, len(cells), 1 + math.ceil(len(cells) / BATCH), dtype=int)
-        batches = (cells[start:end] for start, end in itertools.pairwise(edges))
-        # Most of the work is on single elements, which BLAS's own threads would not share.
-        with threadpool_limits(1, "blas"), ThreadPoolExecutor(default_count()) as threads:
-            return np.concatenate(list(threads.map(self._mix, batches)))
+        return np.concatenate(in_batches(self._mix, cells, BATCH))
 
     def _mix(self, cells: Cells) -> Floats:
         encoded: dict[Any, Floats] = {}

@@ -1,7 +1,7 @@
 """The final fits of the winner's members, on every row."""
 
 import pickle
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
@@ -14,51 +14,63 @@ from assay.search.trials import Trial
 from assay.search.waiting import finish
 from assay.search.workers import Workers
 
+QUICK_FIT = 0.5
+MOST_SEEDS = 3
+WEIGHT_PER_SEED = 0.2
+"""The noise of a seed counts with the square of its weight, so light members get one."""
 LEAST_SECONDS = 1.0
-MARGIN = 1.1
+MARGIN = 1.25
 
 
 @dataclass(frozen=True, eq=False)
 class Refitted:
-    members: dict[Trial, Member]
-    """Without the trials whose fit did not end in time."""
+    members: dict[Trial, list[Member]]
+    """Empty for a trial whose fit did not end in time."""
     readable: list[Exhibit]
 
 
 class Refits:
-    def __init__(self, table: Prepared, trials: Sequence[Trial]) -> None:
-        self._table = table
-        # The slowest go first, so that the workers end together.
-        self._trials = sorted(trials, key=self._seconds, reverse=True)
+    def __init__(self, table: Prepared, weights: Mapping[Trial, float]) -> None:
+        self._table, self._weights = table, weights
+        # The slowest go first so that workers end together; extra seeds are the first to be lost.
+        queue = [(repeat, trial) for trial in weights for repeat in range(self._repeats(trial))]
+        self._queue = sorted(queue, key=lambda task: (task[0], -self._seconds(task[1])))
         self._futures: dict[Future[tuple[bytes, Sequence[Exhibit]]], Trial] = {}
 
     def seconds(self, workers: int) -> float:
         busy = [0.0] * workers
-        for trial in self._trials:
+        for _, trial in self._queue:
             busy[busy.index(min(busy))] += self._seconds(trial)
         return max(busy)
 
     def start(self, workers: Workers, budget: Budget) -> None:
         table, seconds = self._table, max(LEAST_SECONDS, budget.remaining)
-        for trial in self._trials:
+        for repeat, trial in self._queue:
             units = list(trial.results.values())[: len(table.split.folds)]
             lessons = Lessons.mean([unit.data.lessons for unit in units], table.growth)
-            alone = len(self._trials) == 1
-            args = table.learners[trial.algorithm], trial.params, lessons, alone, seconds
+            alone = len(self._queue) == 1
+            args = table.learners[trial.algorithm], trial.params, lessons, repeat, alone, seconds
             self._futures[workers.submit(TableWork.refit, *args)] = trial
 
     def collect(self, workers: Workers, budget: Budget) -> Refitted:
         # A model that is chosen to be read is of little use as an average of its folds.
-        read = all(self._table.learners[trial.algorithm].interpretable for trial in self._trials)
+        read = all(self._table.learners[trial.algorithm].interpretable for trial in self._weights)
         patience = LEAST_SECONDS + (self.seconds(workers.count) if read else 0)
         ended = finish(self._futures, workers, budget, patience)
-        refitted = Refitted({}, [])
+        refitted = Refitted({trial: [] for trial in self._weights}, [])
         for future, trial in self._futures.items():
             if future in ended:
                 member, readable = future.result()
-                refitted.members[trial] = pickle.loads(member)
+                refitted.members[trial].append(pickle.loads(member))
                 refitted.readable.extend(readable)
         return refitted
+
+    def _repeats(self, trial: Trial) -> int:
+        """How many seeds are averaged. It reads no clock."""
+        learner = self._table.learners[trial.algorithm]
+        worthwhile = learner.random and not learner.interpretable and self._table.config.blend
+        seeds = min(MOST_SEEDS, 1 + int(self._weights[trial] / WEIGHT_PER_SEED))
+        return seeds if worthwhile and self._table.cost(trial) < QUICK_FIT else 1
 
     def _seconds(self, trial: Trial) -> float:
         table = self._table

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assay.algorithms.base import Algorithm
-from assay.algorithms.tables.base import Shape
+from assay.algorithms.tables.base import Learner
 from assay.arrays import Floats
 from assay.problems.tables.target import Observed, Target
 from assay.search.blend import contender_weights, greedy_weights
@@ -16,6 +15,7 @@ from assay.search.trials import Metric, Trial
 BEST_OF_A_FAMILY = 4
 LEADERS = 22
 OTHER_FAMILIES = 10
+LEAST_WEIGHT, LEAST_IF_SLOW = 0.04, 0.11
 SMALL_SAMPLE = 150
 ROWS_TO_FIT_WEIGHTS = 2000
 """On fewer, greedy weights overfit, and are shrunk towards a plain mean of the contenders."""
@@ -48,7 +48,7 @@ class Selection:
 class Selector:
     target: Target
     metric: Metric
-    algorithms: Mapping[str, Algorithm[Shape]]
+    algorithms: Mapping[str, Learner]
     may_blend: bool
 
     def shortlist(self, ranked: Sequence[Trial]) -> list[Trial]:
@@ -74,7 +74,8 @@ class Selector:
         if not self.may_blend or len({trial.algorithm for trial in rivals}) < 2:
             return Selection({best: 1.0}, scores[best], None)
         mixable, loss = self.target.blending(truth, [predictions[trial] for trial in rivals])
-        options = [greedy_weights(mixable, loss)]
+        slow = [self.algorithms[trial.algorithm].slow for trial in rivals]
+        options = [greedy_weights(mixable, loss, np.where(slow, LEAST_IF_SLOW, LEAST_WEIGHT))]
         if len(truth.y) < ROWS_TO_FIT_WEIGHTS:
             plain = contender_weights(loss(mixable), [trial.algorithm for trial in rivals])
             options.insert(0, (options[0] + plain) / 2)

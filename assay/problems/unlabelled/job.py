@@ -12,7 +12,8 @@ from assay.config import Config
 from assay.data.cells import Cells
 from assay.exhibits import Note
 from assay.problems.base import Job, Problem
-from assay.problems.unlabelled.model import batches
+from assay.problems.batching import batches
+from assay.problems.unlabelled.model import batch_rows
 from assay.problems.unlabelled.table import Unlabelled
 from assay.search.budget import Budget
 from assay.search.trials import Trial, ranked
@@ -92,7 +93,7 @@ class SampleJob(Job):
 
 def over_rows(function: Callable[[Cells], Array], cells: Cells, workers: Workers) -> Array:
     """A function of each row, shared out among the workers."""
-    parts = list(batches(cells))
+    parts = batches(cells, batch_rows(cells))
     if len(parts) <= 1:
         return function(cells)
     futures = [workers.submit(_apply, function, part) for part in parts]

@@ -1,12 +1,12 @@
 """What the models of unlabelled rows share."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
 from typing import ClassVar
 
 import pandas as pd
 
 from assay.data.cells import Cells
+from assay.problems.batching import in_batches
 from assay.problems.rowwise import RowModel
 
 BATCH_CELLS = 500_000
@@ -20,11 +20,11 @@ class BatchedModel(RowModel):
         """The `outputs` for one row or more."""
 
     def answer(self, cells: Cells) -> pd.DataFrame:
-        parts = list(map(self.describe, batches(cells)))
-        return pd.concat(parts) if parts else pd.DataFrame(columns=self.outputs)
+        if not len(cells):
+            return pd.DataFrame(columns=self.outputs)
+        return pd.concat(in_batches(self.describe, cells, batch_rows(cells)))
 
 
-def batches(cells: Cells) -> Iterator[Cells]:
+def batch_rows(cells: Cells) -> int:
     columns = cells.numbers.shape[1] + 10 * (cells.codes.shape[1] + cells.texts.shape[1])
-    size = BATCH_CELLS // (10 + columns)
-    return (cells[at : at + size] for at in range(0, len(cells), size))
+    return BATCH_CELLS // (10 + columns)

@@ -9,7 +9,7 @@ import pandas as pd
 from assay.arrays import Floats
 from assay.exhibits import Note
 from assay.metrics.forecasting import overall, variance_losses
-from assay.problems.base import Ingredient, Outcome
+from assay.problems.base import Outcome
 from assay.problems.series import diagnostics
 from assay.problems.series.diagnostics import Diagnosis
 from assay.problems.series.evaluation import uncertainty
@@ -18,7 +18,7 @@ from assay.problems.volatility.figures import exhibits
 from assay.problems.volatility.model import VolatilityModel
 from assay.problems.volatility.returns import Market, Risk
 from assay.search.budget import Budget
-from assay.search.trials import Trial
+from assay.search.trials import Ingredient, Trial
 from assay.search.waiting import finish
 from assay.search.workers import Workers
 
