@@ -27,4 +27,4 @@ class BatchedModel(RowModel):
 
 def batch_rows(cells: Cells) -> int:
     columns = cells.numbers.shape[1] + 10 * (cells.codes.shape[1] + cells.texts.shape[1])
-    return BATCH_CELLS // (10 + columns)
+    return int(BATCH_CELLS // (10 + columns))
