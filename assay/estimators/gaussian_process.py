@@ -27,8 +27,8 @@ ITERATIONS = 20
 class GaussianProcess:
     """The posterior mean, or for classes the posterior mode under a softmax.
 
-    With many rows, k-means cuts the space into regions, and each is served by
-    a process on the rows in and around it (Park and Apley, 2018, without the continuity).
+    With many rows, k-means cuts the space into regions, and each is served by a process on the rows
+    in and around it (Park and Apley, 2018, without the continuity).
     """
 
     classes: int
@@ -45,13 +45,14 @@ class GaussianProcess:
         target = np.eye(self.classes, dtype=SINGLE)[y] if self.classes else y[:, None]
         centre = np.average(target, axis=0, weights=weights)
         spread = float((target - centre).std()) or 1.0
-        standard, few = (target - centre) / spread, random.permutation(len(x))[:SAMPLE]
+        standard, shuffled = (target - centre) / spread, random.permutation(len(x))
+        few = shuffled[:SAMPLE]
         self._kernel = LearnedKernel(x[few], self.ramps, self.units, random)
         sample = x[few], standard[few, self.classes == 2 :], weights[few]
         self._kernel.learn(*sample, random, steps=self.steps, batch=self.batch, local=self.local)
         self._offset = np.log(centre) if self.classes else centre
         self._experts: list[tuple[Ints, Floats]] = []
-        for rows in self._regions(few):
+        for rows in self._regions(shuffled):
             gram = self._gram(rows)
             if self.classes:
                 solved = self._mode(gram, target[rows], weights[rows])
@@ -79,19 +80,23 @@ class GaussianProcess:
     def _points(self, rows: Ints) -> Floats:
         return self._kernel.points(self._x[rows]).astype(float)
 
-    def _regions(self, few: Ints) -> list[Ints]:
-        """For each region, the rows that are least far outside it."""
+    def _regions(self, shuffled: Ints) -> list[Ints]:
+        """For each region, the rows that are least far outside it.
+
+        A crowded one gets a sample in `shuffled` order, since a file may be sorted by its target.
+        """
         if len(self._x) <= MOST_EXACT_ROWS:
-            self._centres = self._points(few[:1])
+            self._centres = self._points(shuffled[:1])
             return [np.arange(len(self._x))]
         count = math.ceil(OVERLAP * len(self._x) / EXPERT_ROWS)
         means = KMeans(count, n_init=1, max_iter=10, random_state=self.seed)
-        self._centres = means.fit(self._points(few[: 100 * count])).cluster_centers_
+        few = shuffled[: min(SAMPLE, 100 * count)]
+        self._centres = means.fit(self._points(few)).cluster_centers_
         centres = anchors(self._centres)
-        squares = distances(self._kernel.points(self._x), centres) ** 2
+        squares = distances(self._kernel.points(self._x[shuffled]), centres) ** 2
         gaps = distances(self._centres, centres)[squares.argmin(axis=1)]
         outside = (squares - squares.min(axis=1, keepdims=True)) / gaps
-        return [np.argpartition(far, EXPERT_ROWS)[:EXPERT_ROWS].copy() for far in outside.T]
+        return [shuffled[np.argpartition(far, EXPERT_ROWS)[:EXPERT_ROWS]] for far in outside.T]
 
     def _gram(self, rows: Ints) -> Floats:
         """Only the lower triangle is filled."""

@@ -76,3 +76,10 @@ def test_local_experts_agree_with_one_process_and_answer_each_row_alone(monkeypa
     assert len(experts._experts) > 10 and r2_score(whole, together) > 0.999
     alone = [experts.predict(row[None])[0] for row in x[1500:1520]]
     np.testing.assert_allclose(alone, together[:20], atol=1e-9)
+
+
+@pytest.mark.filterwarnings("ignore:Number of distinct clusters")
+def test_a_crowded_region_is_not_misled_by_a_file_sorted_by_its_target():
+    x, y = np.tile([[0.0], [1.0]], (2000, 1)), np.sort(np.random.default_rng(0).random(4000))
+    predicted = GaussianProcess(0).fit(x, y).predict(x[:2])
+    assert predicted == pytest.approx([y[::2].mean(), y[1::2].mean()], abs=0.04)
