@@ -1,4 +1,4 @@
-"""Names for the array types in signatures."""
+"""Names for the types of arrays."""
 
 from typing import Any, TypeAlias
 
@@ -9,3 +9,5 @@ Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
+
+SINGLE = np.float32

@@ -9,10 +9,11 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.special import softmax
 from sklearn.cluster import KMeans
 
-from assay.arrays import Array, Floats, Ints
-from assay.estimators.learned_kernel import SINGLE, LearnedKernel, anchors, distances
+from assay.arrays import SINGLE, Array, Floats, Ints
+from assay.estimators.grid import Grid, anchors, distances, squares
+from assay.estimators.learned_kernel import LearnedKernel
 
-BLOCK = 64
+BLOCK = 128
 SAMPLE = 20_000
 """The rows that the kernel and the regions are learned from."""
 EXPERT_ROWS = 700
@@ -41,7 +42,8 @@ class GaussianProcess:
 
     def fit(self, x: Floats, y: Array, weights: Floats | None = None) -> Self:
         random = np.random.default_rng(self.seed)
-        self._x, weights = x, np.ones(len(x)) if weights is None else weights / weights.mean()
+        x = x.astype(SINGLE, copy=False)
+        weights = np.ones(len(x)) if weights is None else weights / weights.mean()
         target = np.eye(self.classes, dtype=SINGLE)[y] if self.classes else y[:, None]
         centre = np.average(target, axis=0, weights=weights)
         spread = float((target - centre).std()) or 1.0
@@ -50,6 +52,7 @@ class GaussianProcess:
         self._kernel = LearnedKernel(x[few], self.ramps, self.units, random)
         sample = x[few], standard[few, self.classes == 2 :], weights[few]
         self._kernel.learn(*sample, random, steps=self.steps, batch=self.batch, local=self.local)
+        self._grid = Grid(self._kernel.points(x))
         self._offset = np.log(centre) if self.classes else centre
         self._experts: list[tuple[Ints, Floats]] = []
         for rows in self._regions(shuffled):
@@ -66,45 +69,42 @@ class GaussianProcess:
         return self.decision_function(x)[:, 0]
 
     def decision_function(self, x: Floats) -> Floats:
-        # In double precision, so that a row's answer does not depend on the rows beside it.
-        points = self._kernel.points(x.astype(float))
-        region = distances(points, anchors(self._centres)).argmin(axis=1)
+        points = self._grid.snap(self._kernel.points(x.astype(SINGLE, copy=False)))
+        region = squares(points, anchors(self._centres)).argmin(axis=1)
         scores = np.empty((len(x), len(self._offset)))
         for at in np.unique(region):
             rows, solved = self._experts[at]
-            known, inside = anchors(self._points(rows)), np.flatnonzero(region == at)
+            known, inside = anchors(self._grid[rows]), np.flatnonzero(region == at)
             for block in np.split(inside, range(BLOCK, len(inside), BLOCK)):
                 scores[block] = self._kernel(distances(points[block], known)) @ solved
         return np.asarray(scores + self._offset)
-
-    def _points(self, rows: Ints) -> Floats:
-        return self._kernel.points(self._x[rows]).astype(float)
 
     def _regions(self, shuffled: Ints) -> list[Ints]:
         """For each region, the rows that are least far outside it.
 
         A crowded one gets a sample in `shuffled` order, since a file may be sorted by its target.
         """
-        if len(self._x) <= MOST_EXACT_ROWS:
-            self._centres = self._points(shuffled[:1])
-            return [np.arange(len(self._x))]
-        count = math.ceil(OVERLAP * len(self._x) / EXPERT_ROWS)
+        points = self._grid[shuffled]
+        if len(points) <= MOST_EXACT_ROWS:
+            self._centres = points[:1].copy()
+            return [np.arange(len(points))]
+        count = math.ceil(OVERLAP * len(points) / EXPERT_ROWS)
         means = KMeans(count, n_init=1, max_iter=10, random_state=self.seed)
-        few = shuffled[: min(SAMPLE, 100 * count)]
-        self._centres = means.fit(self._points(few)).cluster_centers_
+        means.fit(points[: min(SAMPLE, 100 * count)])
+        self._centres = self._grid.rounded(means.cluster_centers_)
         centres = anchors(self._centres)
-        squares = distances(self._kernel.points(self._x[shuffled]), centres) ** 2
-        gaps = distances(self._centres, centres)[squares.argmin(axis=1)]
-        outside = (squares - squares.min(axis=1, keepdims=True)) / gaps
+        apart = squares(points, centres)
+        gaps = distances(self._centres, centres)[apart.argmin(axis=1)]
+        outside = (apart - apart.min(axis=1, keepdims=True)) / gaps
         return [shuffled[np.argpartition(far, EXPERT_ROWS)[:EXPERT_ROWS]] for far in outside.T]
 
     def _gram(self, rows: Ints) -> Floats:
         """Only the lower triangle is filled."""
-        points, gram = self._points(rows), np.zeros((len(rows), len(rows)), SINGLE)
+        points, gram = self._grid[rows], np.zeros((len(rows), len(rows)), SINGLE)
         known = anchors(points)
         for end in range(BLOCK, len(rows) + BLOCK, BLOCK):
             block = slice(end - BLOCK, end)
-            gram[block, :end] = self._kernel(distances(points[block], known[:, :end]))
+            gram[block, :end] = self._kernel(distances(points[block], known[:end]))
         return gram
 
     def _mode(self, gram: Floats, target: Floats, weights: Floats) -> Floats:

@@ -3,14 +3,14 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from assay.arrays import Array, Floats
+from assay.arrays import SINGLE, Floats
 from assay.estimators.adam import Adam
+from assay.estimators.grid import anchors, distances
+from assay.estimators.splines import Ramps
 
-SINGLE = np.float32
+CACHED_ROWS = 512
 RAMP_SHARE = 0.4
 """A ramp's first weight in the distance, beside its input's."""
-SOFTENING = 1e-3
-"""Added to squared distances: the square root would magnify rounding between near rows."""
 LEAST_NOISE = 3e-4
 RATE = 0.18
 PRIORS = {"own": 15.0, "shared": 0.7, "overall": 0.01, "units": 2.0}
@@ -29,9 +29,9 @@ class LearnedKernel:
 
     def __init__(self, x: Floats, ramps: int, units: int, random: np.random.Generator) -> None:
         self._inputs = inputs = x.shape[1]
-        self._source, self._foot, self._run = _ramps(x, ramps)
+        self._ramps = Ramps(x, ramps)
         # An input has a scale, and its ramps share another.
-        self._group = np.r_[np.arange(inputs), inputs + self._source]
+        self._group = np.r_[np.arange(inputs), inputs + self._ramps.inputs]
         shares = np.where(self._group < inputs, 1, RAMP_SHARE)
         self._base = shares / (2 * shares @ self._expand(x).var(axis=0) or 1)
         self._unit = 0.6 / (np.sqrt(units * x.var(axis=0).sum()) or 1)
@@ -42,8 +42,15 @@ class LearnedKernel:
 
     def points(self, x: Floats) -> Floats:
         """In the precision of `x`."""
-        hidden = np.tanh(x @ self._weights + self._bias) / 2
-        return np.hstack([self._expand(x) * self._scales.astype(x.dtype), hidden], dtype=x.dtype)
+        scales, scaled = self._scales.astype(x.dtype), len(self._scales)
+        points = np.empty((len(x), scaled + len(self._bias)), x.dtype)
+        for at in range(0, len(x), CACHED_ROWS):
+            block = slice(at, at + CACHED_ROWS)
+            points[block, :scaled] = self._expand(x[block]) * scales
+            # The weights are in double precision, so the order of these sums does not show.
+            sums = x[block] @ self._weights + self._bias
+            points[block, scaled:] = np.tanh(sums, dtype=x.dtype) / 2
+        return points
 
     def __call__(self, distances: Floats) -> Floats:
         kernel = distances + self.roughness
@@ -88,7 +95,7 @@ class LearnedKernel:
         self.roughness = 0.5 * float(np.exp(overall[2]))
 
     def _expand(self, x: Floats) -> Floats:
-        return np.hstack([x, np.clip((x[:, self._source] - self._foot) / self._run, 0, 1)])
+        return np.hstack([x, self._ramps(x)])
 
     def _gradient(self, x: Floats, target: Floats, weights: Floats) -> Floats:
         """Of half the number of targets, times the logarithm of the leave-one-out error."""
@@ -108,26 +115,6 @@ class LearnedKernel:
         shared = np.bincount(self._group, own, 2 * self._inputs)
         units = x.T @ (moves[:, scaled:] * (0.5 - 2 * raw[:, scaled:] ** 2)) * self._unit
         return np.concatenate([own, shared, [own.sum(), noise, roughness], units.ravel()])
-
-
-def anchors(points: Floats) -> Floats:
-    """`points` in a form that gives the squared distances to them in one matrix product."""
-    squares = np.einsum("ij,ij->i", points, points)
-    return np.vstack([-2 * points.T, squares + SOFTENING, np.ones_like(squares)])
-
-
-def distances(points: Floats, anchors: Floats) -> Floats:
-    squares = np.einsum("ij,ij->i", points, points)
-    found = np.column_stack([points, np.ones_like(squares), squares]) @ anchors
-    return np.sqrt(np.abs(found, out=found), out=found)
-
-
-def _ramps(x: Floats, count: int) -> tuple[Array, Floats, Floats]:
-    """For each ramp: its input, where it starts, and its length. Flags get none."""
-    knots = np.quantile(x, np.linspace(0, 1, count + 1), axis=0, method="nearest").T
-    runs = np.diff(knots, axis=1)
-    used = (runs > 0) & ((runs > 0).sum(axis=1, keepdims=True) > 1)
-    return np.nonzero(used)[0], knots[:, :-1][used].astype(SINGLE), runs[used].astype(SINGLE)
 
 
 def _loss_slopes(covariance: Floats, target: Floats, weights: Floats) -> Floats:

@@ -10,14 +10,13 @@ from typing import Self
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from assay.arrays import Array, Floats
+from assay.arrays import SINGLE, Array, Floats
 from assay.estimators.adam import Adam
 
 FREQUENCIES = 12
 EMBEDDING = 4
 FEWEST_STEPS = 200
 BLOCK = 1024
-SINGLE = np.float32
 
 
 def batch_size(rows: int) -> int:

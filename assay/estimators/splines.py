@@ -9,6 +9,23 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from assay.arrays import Floats
 
 
+class Ramps:
+    """Each rises from 0 to 1 between two of an input's quantiles. Flags get none."""
+
+    def __init__(self, x: Floats, count: int) -> None:
+        knots = np.quantile(x, np.linspace(0, 1, count + 1), axis=0, method="nearest").T
+        runs = np.diff(knots, axis=1)
+        used = (runs > 0) & ((runs > 0).sum(axis=1, keepdims=True) > 1)
+        self.inputs, self._feet, self._runs = np.nonzero(used)[0], knots[:, :-1][used], runs[used]
+
+    def __call__(self, x: Floats) -> Floats:
+        # Indexing would give the columns first, which makes every later step on rows slow.
+        ramps = x.take(self.inputs, axis=1)
+        ramps -= self._feet
+        ramps /= self._runs
+        return np.asarray(ramps.clip(0, 1, out=ramps))
+
+
 class SmoothSplines(TransformerMixin, BaseEstimator):
     """Adds a ramp between each pair of knots of the `curved` columns.
 
@@ -20,20 +37,8 @@ class SmoothSplines(TransformerMixin, BaseEstimator):
         self.curved, self.knots = curved, knots
 
     def fit(self, x: Floats, y: Any = None) -> Self:
-        ramps = []
-        for at in self.curved:
-            knots = np.unique(np.quantile(x[:, at], np.linspace(0, 1, self.knots + 1)))
-            ramps += [
-                (at, *pair) for pair in zip(knots, np.diff(knots), strict=False) if len(knots) > 2
-            ]
-        table = np.array(ramps, x.dtype).reshape(-1, 3)
-        self.columns_, self.starts_, self.widths_ = (
-            table[:, 0].astype(int),
-            table[:, 1],
-            table[:, 2],
-        )
+        self.ramps_ = Ramps(x[:, list(self.curved)], self.knots)
         return self
 
     def transform(self, x: Floats) -> Floats:
-        ramps = np.clip((x[:, self.columns_] - self.starts_) / self.widths_, 0, 1) - 0.5
-        return np.hstack([x, ramps])
+        return np.hstack([x, self.ramps_(x[:, list(self.curved)]) - 0.5])
