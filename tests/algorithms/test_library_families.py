@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 from scipy.stats import multivariate_normal
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from assay.algorithms.tables.base import Shape, Training
 from assay.data.cells import Feature
@@ -47,6 +48,17 @@ def test_elastic_net_meets_its_conditions_of_optimality_in_any_units(x, noise):
     assert 0 < np.count_nonzero(coef) < 4
     np.testing.assert_allclose(pull[coef != 0], 0.14 * np.sign(coef[coef != 0]), atol=2e-3)
     assert (abs(pull[coef == 0]) <= 0.14).all()
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_a_forests_trees_answer_as_the_forest_does(classes, x, noise):
+    y = x[:, 0] + noise
+    y = np.digitize(y, np.quantile(y, [0.3, 0.7])) if classes else y
+    ours = fit("random_forest", x, y, trees=40, features=0.5, leaf=3)
+    kind = RandomForestClassifier if classes else RandomForestRegressor
+    forest = kind(40, max_features=0.5, min_samples_leaf=3, random_state=0).fit(x, y)
+    method = "predict_proba" if classes else "predict"
+    np.testing.assert_allclose(getattr(ours, method)(x + 0.1), getattr(forest, method)(x + 0.1))
 
 
 def test_pcr_is_least_squares_on_the_leading_singular_vectors(x, noise):

@@ -18,6 +18,7 @@ class AdaBoost(Learner):
     name = "adaboost"
     encoding = "plain"
     calibrated = True
+    slow = True
     most_rows = MOST_ROWS
 
     def space(self, shape: Shape) -> Space:

@@ -1,12 +1,15 @@
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
+import numpy as np
 from sklearn import ensemble
 
 from assay.algorithms import register
 from assay.algorithms.base import Params, Real, Space, Start, Whole
 from assay.algorithms.tables.base import MOST_FOR_TREES, Learner, Shape, Training, later
+from assay.arrays import SINGLE, Floats
 
 MOST_ROWS = 100_000
 MOST_VALUES = 1.5e7
@@ -16,6 +19,20 @@ STEP = 20
 
 def _trees(rows: int) -> int:
     return 200 if rows < 1500 else 120 if rows < 8000 else 60
+
+
+@dataclass(frozen=True)
+class Averaged:
+    """A forest's trees. Its own `predict` takes ten times as long on one row, in joblib."""
+
+    trees: Sequence[Any]
+
+    def predict(self, x: Floats) -> Floats:
+        return self.predict_proba(x)[:, 0]
+
+    def predict_proba(self, x: Floats) -> Floats:
+        x = np.ascontiguousarray(x, SINGLE)
+        return np.asarray(sum(tree.predict(x) for tree in self.trees) / len(self.trees))
 
 
 class Forest(Learner):
@@ -62,7 +79,7 @@ class Forest(Learner):
             forest.set_params(n_estimators=trees).fit(data.x, data.y, data.weights)
             if 2 * time.monotonic() - began > data.deadline:
                 break
-        return forest
+        return Averaged([tree.tree_ for tree in forest.estimators_])
 
 
 @register

@@ -46,7 +46,9 @@ class Boosted:
     def _scores(self, x: Floats) -> Floats:
         if len(x) >= ROWS_TO_PACK:
             return self._packed.scores(x)
-        return np.asarray(self.booster.predict(x, raw_score=True)).reshape(len(x), -1)
+        # On a busy machine, waiting for a second thread takes longer than these few rows do.
+        scores = self.booster.predict(x, raw_score=True, num_threads=1)
+        return np.asarray(scores).reshape(len(x), -1)
 
     @cached_property
     def _packed(self) -> PackedTrees:

@@ -88,9 +88,11 @@ class TableWork:
         deadline = time.monotonic() + FITTING_SHARE * (seconds or np.inf)
         view, truth = self._view(algorithm, params, unit), self.truth[self.folds[unit].valid]
         member, data = self._fit(algorithm, params, view, truth if self.peeks else None, deadline)
+        outputs = member.outputs(view.valid)
         if data.valid is not None:
-            member = _corrected(member, data.valid)
-        predicted = member.predict(view.valid)
+            known = slice(None) if member.seen is None else np.isin(truth.y, member.seen)
+            member = _with_corrections(member, outputs[known], data.valid)
+        predicted = member.corrected(outputs)
         if not np.isfinite(predicted).all():
             raise ValueError("some of its predictions are not finite")
         lessons = Lessons(
@@ -203,12 +205,12 @@ class TableWork:
         return view
 
 
-def _corrected(member: Member, valid: Rows) -> Member:
+def _with_corrections(member: Member, outputs: Floats, valid: Rows) -> Member:
     weights = np.ones(len(valid.y)) if valid.weights is None else valid.weights
     if member.calibration:
-        fitted = Calibration.fit(member.logits(valid.x), valid.y, weights, MEMBER_FIRMNESS)
+        fitted = Calibration.fit(outputs, valid.y, weights, MEMBER_FIRMNESS)
         return replace(member, calibration=fitted)
     if member.log_shift is not None:
-        predicted = member.predict(valid.x) + member.log_shift
+        predicted = member.corrected(outputs) + member.log_shift
         return replace(member, scale=float(weights @ np.exp(valid.y) / (weights @ predicted)))
     return member

@@ -32,27 +32,27 @@ class Member:
     """Corrects the bias of coming back from logarithms."""
 
     def predict(self, x: Floats) -> Floats:
-        if self.seen is None:
-            return self._number(x)
-        shares = np.zeros((len(x), self.classes))
-        if len(self.seen) == 1:
-            shares[:, self.seen] = 1
-        elif self.calibration:
-            shares[:, self.seen] = self.calibration(self.logits(x))
-        else:
-            shares[:, self.seen] = self.estimator.predict_proba(x)
-        shares = np.maximum(shares, FLOOR)
-        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+        return self.corrected(self.outputs(x))
 
-    def logits(self, x: Floats) -> Floats:
+    def outputs(self, x: Floats) -> Floats:
+        """The estimator's numbers or class shares, or its logits if they are to be calibrated."""
+        if self.seen is None:
+            return np.asarray(self.estimator.predict(x), float).ravel()
+        if len(self.seen) == 1:
+            return np.ones((len(x), 1))
         if hasattr(self.estimator, "predict_proba"):
-            return logits_of(self.estimator.predict_proba(x), VOTE_FLOOR)
+            shares = np.asarray(self.estimator.predict_proba(x))
+            return logits_of(shares, VOTE_FLOOR) if self.calibration else shares
         margins = np.asarray(self.estimator.decision_function(x), float)
         return np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
 
-    def _number(self, x: Floats) -> Floats:
-        predicted = np.asarray(self.estimator.predict(x), float).ravel()
-        if self.log_shift is None:
-            return predicted
-        unlogged: Floats = np.exp(np.minimum(predicted, self.log_ceiling))
-        return self.scale * unlogged - self.log_shift
+    def corrected(self, outputs: Floats) -> Floats:
+        if self.log_shift is not None:
+            unlogged: Floats = np.exp(np.minimum(outputs, self.log_ceiling))
+            return self.scale * unlogged - self.log_shift
+        if self.seen is None:
+            return outputs
+        shares = np.zeros((len(outputs), self.classes))
+        shares[:, self.seen] = self.calibration(outputs) if self.calibration else outputs
+        shares = np.maximum(shares, FLOOR)
+        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
