@@ -28,6 +28,8 @@ SMOOTHING = 10
 MOST_TARGET_MEANS = 6
 TEXT_TOPICS = 24
 QUANTILES = 64
+FARTHEST = 1e38
+"""New values are drawn in to here, or one that overflows a model would stop a whole batch."""
 
 
 class _Part(Protocol):
@@ -59,6 +61,7 @@ class Encoder:
         """`target` is rows by outputs. Without one, categories get no target means."""
         layout, native = self.layout, self.encoding in ("native", "engineered")
         numbers = _Numbers(layout, cells, target, self._most_numbers)
+        self._farthest = max(FARTHEST, numbers.largest)
         self._parts = [
             numbers if native else _Filled(numbers, cells, self.encoding, self.imputation)
         ]
@@ -75,7 +78,8 @@ class Encoder:
         return self._join(blocks)
 
     def transform(self, cells: Cells) -> Floats:
-        return self._join([part(cells) for part in self._parts])
+        x = self._join([part(cells) for part in self._parts])
+        return x.clip(-self._farthest, self._farthest, out=x)
 
     def _join(self, blocks: list[Array]) -> Floats:
         # Readable models show thresholds and coefficients, which float32 would blur.
@@ -92,8 +96,9 @@ class _Numbers:
     ) -> None:
         numbers = cells.numbers
         gaps = np.isnan(numbers)
-        varies = np.fmax.reduce(numbers) > np.fmin.reduce(numbers)
-        self.kept = np.flatnonzero(varies | (gaps.any(axis=0) & ~gaps.all(axis=0)))
+        low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+        self.largest = float(np.nanmax(np.abs([low, high]), initial=0))
+        self.kept = np.flatnonzero((high > low) | (gaps.any(axis=0) & ~gaps.all(axis=0)))
         if not len(self.kept) and not layout.categories:
             self.kept = np.arange(min(1, numbers.shape[1]))
         if most and target is not None and len(self.kept) > most:

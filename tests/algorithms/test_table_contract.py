@@ -37,6 +37,12 @@ def test_it_beats_the_baseline_and_scores_a_row_the_same_in_any_batch(solve, lea
     together = model.score(frame).frame.select_dtypes("number")
     alone = model.score(frame[7:8]).frame.select_dtypes("number")
     np.testing.assert_allclose(alone, together[7:8], rtol=1e-4, atol=1e-5)
+    wild = frame[7:9].assign(
+        **{name: [frame[name][7], -1e300] for name in frame.select_dtypes(float)}
+    )
+    beside = model.score(wild).frame.select_dtypes("number")
+    np.testing.assert_allclose(beside[:1], alone, rtol=1e-4, atol=1e-5)
+    assert np.isfinite(beside).all(axis=None)
 
 
 @pytest.mark.parametrize(("learner", "target"), LEARNERS)
