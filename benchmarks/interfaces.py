@@ -11,9 +11,11 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.request import urlopen
 
 import numpy as np
 import pandas as pd
@@ -120,6 +122,22 @@ def time_case(site, problem, size):
     return f"{problem}, {rows:,} rows: {shown}; {run.gigabytes:.1f} GB"
 
 
+def time_servers(site):
+    began = time.perf_counter()
+    with site.serving():
+        print(f"assay serve, until it is ready: {time.perf_counter() - began:.1f} s")
+        site.run("schedule", "add", "regression.yaml", "--cron", "@yearly", "--trials", 3)
+        site.settle()
+        print(f"assay trigger --wait: {site.measure('trigger', 'flat-prices', '--wait')}")
+    began = time.perf_counter()
+    with site.start("ui", "--port", 0, "--no-browser") as ui:
+        try:
+            urlopen(next(line for line in ui.stdout if line.startswith("http")).strip()).close()
+            print(f"assay ui, until its first page: {time.perf_counter() - began:.1f} s")
+        finally:
+            ui.terminate()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("problems", nargs="*", metavar="PROBLEM", default=list(CASES))
@@ -134,6 +152,7 @@ def main():
             site.run(*flats, "--out", "second", "--seed", 1)
             for command in COMMANDS:
                 print(f"assay {command}: {site.measure(*command.split())}", flush=True)
+            time_servers(site)
         for problem in args.problems:
             for size in args.sizes:
                 print(time_case(site, problem, size), flush=True)

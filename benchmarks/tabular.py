@@ -112,6 +112,16 @@ def summarise(runs):
                     print(f"{ours} / {peer}, {label}: wins {wins} of {len(part)}, ratio {mean:.3f}")
 
 
+def compare_scoring(runs):
+    """Against the AutoGluon preset that has the lower error on each table, where it was timed."""
+    presets = runs[runs.tool.str.startswith("autogluon")].sort_values("error")
+    theirs = presets.drop_duplicates("table").set_index("table")
+    ours = runs[runs.tool == "assay60"].set_index("table")
+    times = ["many_rows_seconds", "one_row_seconds"]
+    speed = (theirs.reindex(columns=times) / ours.reindex(columns=times)).dropna()
+    print("Times as fast at scoring", speed.join(theirs.tool).round(1).to_string(), sep="\n")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -139,7 +149,9 @@ def main():
                 facts = run(tool, table, folder, args)
                 row = {"table": name, "tool": tool, "error": error(table, folder, tool)}
                 record(args.results, row | facts)
-    summarise(read_results(args.results))
+    runs = read_results(args.results)
+    summarise(runs)
+    compare_scoring(runs)
 
 
 if __name__ == "__main__":
