@@ -1,5 +1,6 @@
 """Errors that are the user's to mend. They are shown as a message; any other is a bug."""
 
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -26,6 +27,13 @@ class DataError(AssayError):
 
 class Declined(Exception):
     """An algorithm cannot serve this data. The message is the reason on the leaderboard."""
+
+
+def portable(error: Exception) -> AssayError:
+    """For another process, in which a library's exception might not unpickle."""
+    if isinstance(error, AssayError):
+        return error
+    return AssayError(f"assay failed:\n{''.join(traceback.format_exception(error))}")
 
 
 def suggest(value: str, choices: Iterable[str]) -> str:

@@ -1,6 +1,7 @@
 """The one folder that assay writes to, and the environment that keeps its libraries inside it."""
 
 import os
+import re
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,11 @@ NO_TELEMETRY = {
     "MLFLOW_DISABLE_AGENT_HINT": "1",
     "GX_ANALYTICS_ENABLED": "false",
 }
+
+
+def without_secrets(text: str) -> str:
+    """Without the logins and queries of the addresses in it."""
+    return re.sub(r"(://)(?:\S*@)?([^\s?]*)(?:\?\S*)?", r"\1\2", text)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from assay.flows.handover import standby_file
 from assay.flows.launch import quick_imports
 from assay.processes import detached, module_command
 from assay.report.progress import Progress
-from assay.workspace import Workspace
+from assay.workspace import Workspace, without_secrets
 
 PREFECT_PORT, MLFLOW_PORT = 4200, 5000
 POLL = 1.0
@@ -34,8 +34,8 @@ def serve(
         port = _free(port, PREFECT_PORT, "--port")
         api = stack.enter_context(prefect_api(workspace, serve_on=port))
         servers = {"Prefect's server": api.process} if api.process else {}
-        if workspace.tracking_uri.startswith(("http://", "https://")):
-            progress.say(f"MLflow: {workspace.tracking_uri.rpartition('@')[2]}")
+        if workspace.tracking_served:
+            progress.say(f"MLflow: {without_secrets(workspace.tracking_uri)}")
         else:
             mlflow_port = _free(mlflow_port, MLFLOW_PORT, "--mlflow-port")
             servers["MLflow's UI"] = stack.enter_context(_mlflow_ui(workspace, mlflow_port))

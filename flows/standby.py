@@ -7,7 +7,6 @@ import contextlib
 import importlib
 import os
 import threading
-import traceback
 from collections.abc import Sequence
 from dataclasses import replace
 from multiprocessing import AuthenticationError
@@ -16,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from assay.errors import AssayError
+from assay.errors import AssayError, portable
 from assay.flows.api import LOOPBACK, PASSWORD_FILE, Api, prefect_api
 from assay.flows.handover import Circumstances, Request, standby_file
 from assay.flows.launch import PRELOAD, greet, quick_imports, start_workers
@@ -80,11 +79,8 @@ def _attend(caller: Connection, own: dict[str, str], api: Api, warm: Workers | N
     heeding.start()
     try:
         reply: Path | AssayError = _run(request, _Relay(caller), api, warm)
-    except AssayError as error:
-        reply = error
-    except Exception:
-        # Not every library's exception can be unpickled, so only ours travel as they are.
-        reply = AssayError(traceback.format_exc())
+    except Exception as error:
+        reply = portable(error)
     done.set()
     caller.send(reply)
     heeding.join()

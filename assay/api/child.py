@@ -8,13 +8,12 @@ import signal
 import sys
 import threading
 import time
-import traceback
 from pathlib import Path
 
 from assay.api.calling import HURRY, STOPPING_SECONDS, Ended, Said
 from assay.api.jobs import Caller
 from assay.cli._console import noise_to_log
-from assay.errors import AssayError
+from assay.errors import portable
 from assay.workspace import Workspace
 
 
@@ -32,11 +31,8 @@ def _work(caller: Caller, work: bytes) -> Ended:
         with noise_to_log(Workspace.open()):
             function, args = pickle.loads(work)
             return Ended(function(caller, *args))
-    except AssayError as error:
-        return Ended(error=error)
-    except Exception:
-        # Not every library's exception can be unpickled, so only ours travel as they are.
-        return Ended(error=AssayError(f"assay failed:\n{traceback.format_exc()}"))
+    except Exception as error:
+        return Ended(error=portable(error))
 
 
 def main() -> None:

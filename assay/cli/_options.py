@@ -1,4 +1,4 @@
-"""The options that fill a config."""
+"""The options that several commands share."""
 
 import argparse
 from pathlib import Path
@@ -33,6 +33,14 @@ def add_config_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="any other setting"
     )
+
+
+def add_keep_option(parser: argparse.ArgumentParser) -> None:
+    def names(text: str) -> list[str]:
+        return [name for name in text.split(",") if name.strip()]
+
+    text = "input columns to copy over"
+    parser.add_argument("--keep", metavar="COLS", type=names, default="", help=text)
 
 
 def config_from(args: argparse.Namespace, **more: object) -> "Config":

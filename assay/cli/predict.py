@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from assay.cli._options import Commands
+from assay.cli._options import Commands, add_keep_option
 from assay.cli._output import show
 
 
@@ -13,7 +13,7 @@ def add(commands: Commands) -> None:
     parser.add_argument("model", metavar="MODEL", help="a results folder, NAME or NAME@VERSION")
     parser.add_argument("data", metavar="DATA", nargs="?", type=Path, help="a file or a pattern")
     parser.add_argument("--out", metavar="FILE", required=True, type=Path, help="CSV or Parquet")
-    parser.add_argument("--keep", metavar="COLS", default="", help="input columns to copy over")
+    add_keep_option(parser)
     parser.set_defaults(command=predict)
 
 
@@ -22,7 +22,6 @@ def predict(args: argparse.Namespace) -> None:
     from assay.prediction import predict_file
 
     stored = find_model(args.model)
-    keep = [name for name in args.keep.split(",") if name.strip()]
-    written = predict_file(stored, args.data, args.out, keep)
+    written = predict_file(stored, args.data, args.out, args.keep)
     show(f"Wrote {written.rows:,} rows to {args.out} with {stored.title}.")
     show(*(f"Warning: {note}" for note in written.warnings))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from assay.cli._options import OPTIONS, Commands, add_config_options, config_from
+from assay.cli._options import OPTIONS, Commands, add_config_options, add_keep_option, config_from
 from assay.cli._output import show
 from assay.errors import UsageError
 
@@ -41,7 +41,7 @@ def add(commands: Commands) -> None:
         type=Path,
         help="{time} in it becomes the run's time",
     )
-    prediction.add_argument("--keep", metavar="COLS", default="", help="input columns to copy over")
+    add_keep_option(prediction)
     prediction.add_argument("--name", help="the schedule's name (default MODEL-predict)")
     prediction.set_defaults(command=add_prediction)
 
@@ -95,7 +95,7 @@ def add_prediction(args: argparse.Namespace) -> None:
         "model": str(folder) if folder.is_dir() else args.model,
         "data": args.data and str(args.data.absolute()),
         "out": str(args.out.absolute()),
-        "keep": [column for column in args.keep.split(",") if column.strip()],
+        "keep": args.keep,
     }
     idle = _idle()
     with _schedules() as schedules:

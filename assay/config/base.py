@@ -30,7 +30,8 @@ def _absolute(path: Path, info: ValidationInfo) -> Path:
     return (base / at_home(path)).absolute()
 
 
-def _listed(value: object) -> object:
+def listed(value: object) -> object:
+    """One value, or several between commas, as a list."""
     if isinstance(value, str):
         return [name.strip() for name in value.split(",") if name.strip()]
     return [value] if isinstance(value, int | float | Path) else value
@@ -41,6 +42,6 @@ def _label(value: object) -> object:
 
 
 FilePath = Annotated[Path, AfterValidator(_absolute)]
-FilePaths = Annotated[tuple[FilePath, ...], BeforeValidator(_listed)]
+FilePaths = Annotated[tuple[FilePath, ...], BeforeValidator(listed)]
 Label = Annotated[str, BeforeValidator(_label)]
-Names = Annotated[tuple[Label, ...], BeforeValidator(_listed)]
+Names = Annotated[tuple[Label, ...], BeforeValidator(listed)]

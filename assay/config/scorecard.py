@@ -4,16 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from assay.config.base import Label, Settings
+from assay.config.base import Label, Settings, listed
 
-
-def _listed(value: object) -> object:
-    if isinstance(value, str):
-        return value.split(",")
-    return [value] if isinstance(value, int | float) else value
-
-
-Numbers = Annotated[tuple[float, ...], BeforeValidator(_listed)]
+Numbers = Annotated[tuple[float, ...], BeforeValidator(listed)]
 
 
 class ScorecardSettings(Settings):

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from assay.config.base import Names, Settings, _listed
+from assay.config.base import Names, Settings, listed
 
-Periods = Annotated[tuple[Annotated[int, Field(ge=1, le=100_000)], ...], BeforeValidator(_listed)]
+Periods = Annotated[tuple[Annotated[int, Field(ge=1, le=100_000)], ...], BeforeValidator(listed)]
 
 
 class ForecastSettings(Settings):

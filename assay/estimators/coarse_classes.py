@@ -29,7 +29,7 @@ class Terms:
 
 
 @dataclass(frozen=True, eq=False)
-class Bins:
+class CoarseClasses:
     """Ranges, then values with a bin each or codes in groups, then a last bin for the rest."""
 
     cuts: Floats | None
@@ -58,7 +58,7 @@ class Bins:
 
 def coarse_classes(
     x: Floats, bad: Floats, weights: Floats, terms: Terms, smallest: float, cost: float
-) -> Bins:
+) -> CoarseClasses:
     """Each bin weighs `smallest` or more. Each range adds `cost` or more to the log-likelihood."""
     special = np.unique(np.array(terms.special, float))
     plain = ~np.isnan(x) & ~np.isin(x, special)
@@ -66,13 +66,13 @@ def coarse_classes(
     sums = [np.bincount(tie, own[plain], len(values)) for own in (weights, bad * weights)]
     totals, bads = np.asarray(sums, float)
     if terms.categorical:
-        return Bins(None, values, _grouped(values, bads, totals, terms, smallest))
+        return CoarseClasses(None, values, _grouped(values, bads, totals, terms, smallest))
     if terms.cuts is None:
         starts = _merged(bads, totals, smallest, cost, terms.trend)
         cuts = np.array([_roundest(values[at - 1], values[at]) for at in starts], float)
     else:
         cuts = np.unique(np.array(terms.cuts, float))
-    return Bins(cuts, special, len(cuts) + 1 + np.arange(len(special)))
+    return CoarseClasses(cuts, special, len(cuts) + 1 + np.arange(len(special)))
 
 
 def _grouped(codes: Floats, bads: Floats, totals: Floats, terms: Terms, smallest: float) -> Ints:

@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from assay.arrays import Array, Floats, Ints
-from assay.estimators.coarse_classes import Bins, Terms, Trend, coarse_classes
+from assay.estimators.coarse_classes import CoarseClasses, Terms, Trend, coarse_classes
 
 USUAL_SLOPE = 0.5
 """The penalty draws slopes to here: independent inputs deserve 1, and useless ones 0."""
@@ -21,7 +21,7 @@ MOST_PROGRAM_ROWS = 10_000
 
 @dataclass(frozen=True, eq=False)
 class Characteristic:
-    bins: Bins
+    bins: CoarseClasses
     evidence: Floats
     """Each bin's weight of evidence: the log of its odds of being good over everyone's."""
     information: float

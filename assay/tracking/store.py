@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import os
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +19,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from assay.data.sources import CONNECT_SECONDS, TAKE_A_TIMEOUT, open_database
 from assay.errors import AssayError
 from assay.tracking.database import prepare_database
-from assay.workspace import Workspace
+from assay.workspace import Workspace, without_secrets
 
 T = TypeVar("T")
 
@@ -37,10 +36,6 @@ LONGEST_REASON = 300
 
 class TrackingError(AssayError):
     """MLflow did not answer, or refused."""
-
-
-def without_secrets(text: str) -> str:
-    return re.sub(r"(://)(?:\S*@)?([^\s?]*)(?:\?\S*)?", r"\1\2", text)
 
 
 @contextlib.contextmanager
@@ -118,8 +113,8 @@ class Store:
     def experiment_id(self, name: str) -> str:
         if not (experiment := self.client.get_experiment_by_name(name)):
             # With a database URI, artifacts would go to ./mlruns in the current folder.
-            own = self.workspace.folder("artifacts").as_uri()
-            location = None if self.workspace.tracking_served else own
+            served = self.workspace.tracking_served
+            location = None if served else self.workspace.folder("artifacts").as_uri()
             try:
                 return str(self.client.create_experiment(name, location, EXPERIMENT_TAGS))
             except MlflowException:

@@ -131,3 +131,11 @@ def test_predicting_looks_nodes_up_or_ranks_a_new_graph(rank, tmp_path):
         np.testing.assert_allclose(found.frame.pagerank, expected, atol=1e-9)
         assert sum(found.notices.values()) == 1
     assert error(predict(lines(EDGES[:4])).frame, exact(EDGES[:4], 0.7)) < 1e-9
+
+
+def test_a_pattern_of_files_is_one_graph_and_keeps_what_reading_them_showed(rank, tmp_path):
+    (tmp_path / "part1.csv").write_text("from,to\n" + lines([("a", "b"), ("b", "c")]))
+    (tmp_path / "part2.csv").write_text("from,to\n" + lines([("c", "a"), ("a", "c")]))
+    solved = rank(tmp_path / "part*.csv")
+    assert error(solved.predict(), exact(["ab", "bc", "ca", "ac"])) < 1e-9
+    assert "Read 2 files" in " ".join(note.text for note in solved.question.dataset.notes)

@@ -39,16 +39,11 @@ class VolatilityJob(Job):
     def __init__(
         self, config: Config, metric: Metric, algorithms: Mapping[str, Any], market: Market
     ) -> None:
-        self.config, self.metric, self.algorithms, self.workload = (
-            config,
-            metric,
-            algorithms,
-            market,
-        )
-        lengths = np.array(list(map(len, market.returns)))
-        order = np.argsort(
-            pd.util.hash_array(np.array(list(map(market.name, range(len(lengths)))), object))
-        )
+        self.config, self.metric, self.algorithms = config, metric, algorithms
+        self.workload = market
+        lengths = np.array([len(returns) for returns in market.returns])
+        names = np.array([market.name(series) for series in range(len(lengths))], object)
+        order = np.argsort(pd.util.hash_array(names))
         judged = np.sort(order[lengths[order] >= FEWEST_TO_JUDGE - 1][:MOST_JUDGED]).tolist()
         if not judged:
             raise DataError(
@@ -58,13 +53,7 @@ class VolatilityJob(Job):
         self.cuts = [Window(i, n - int(HOLDOUT * n), n) for i, n in enumerate(lengths.tolist())]
         """Each series, with the holdout after what is seen."""
         self.holdout = [self.cuts[index] for index in judged]
-        self.folds = [
-            Window(
-                w.series, w.seen - fold * int(FOLD * w.end), w.seen - (fold - 1) * int(FOLD * w.end)
-            )
-            for w in self.holdout
-            for fold in range(1, FOLDS + 1)
-        ]
+        self.folds = [fold for window in self.holdout for fold in _folds(window)]
         self.holdout_digest = digest(self.squares(self.holdout))
         clustered = market.diagnose(self.holdout[0]).clustered_variance
         self.shape = Shape(int(np.median(lengths[judged])), bool(clustered))
@@ -166,3 +155,10 @@ class VolatilityJob(Job):
     def _losses(self, results: Sequence[UnitResult]) -> Floats:
         variance = np.concatenate([result.data[0] for result in results])
         return variance_losses(self._validated, variance)[self.metric.name]
+
+
+def _folds(window: Window) -> list[Window]:
+    """Stretches that lead up to the holdout, the latest first."""
+    size = int(FOLD * window.end)
+    ends = (window.seen - fold * size for fold in range(FOLDS))
+    return [Window(window.series, end - size, end) for end in ends]

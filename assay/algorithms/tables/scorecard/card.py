@@ -11,7 +11,7 @@ from assay.algorithms.tables.base import Training
 from assay.arrays import Array, Floats
 from assay.data.cells import Feature
 from assay.errors import some
-from assay.estimators.coarse_classes import Bins
+from assay.estimators.coarse_classes import CoarseClasses
 from assay.estimators.scorecard import Scorecard
 from assay.exhibits import Bars, Exhibit, Figure, Table
 
@@ -85,7 +85,7 @@ class Card:
             order = np.argsort(-own.evidence[bins.places], kind="stable")
             places = np.r_[bins.places[order], len(bins) - 1]
             labels = [*(feature.levels[int(code)] for code in bins.values[order]), labels[-1]]
-            found = Bins(None, bins.values, np.argsort(order))(x)
+            found = CoarseClasses(None, bins.values, np.argsort(order))(x)
         else:
             places, found = np.arange(len(bins)), bins(x)
         totals, bads = (np.bincount(found, w, len(places)) for w in (weights, bad * weights))
@@ -120,7 +120,7 @@ class Card:
         )
 
 
-def _labels(bins: Bins, feature: Feature) -> list[str]:
+def _labels(bins: CoarseClasses, feature: Feature) -> list[str]:
     if bins.cuts is None:
         codes = (bins.values[bins.places == place] for place in range(len(bins) - 1))
         groups = ([feature.levels[int(code)] for code in own] for own in codes)
