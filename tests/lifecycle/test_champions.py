@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from assay.lifecycle.references import find_model
+from assay.models import SCORED_MODEL_FILE, save_model
 from assay.results import Result
 from tests.lifecycle.driving import GOOD, POOR, notes
 from tests.samples import table_for
@@ -28,6 +29,16 @@ def test_only_a_better_challenger_is_promoted(run, model, later):
     assert worse.contest.champion == pytest.approx(better.result.metrics["log_loss"])
     assert worse.contest.challenger == pytest.approx(worse.metrics["log_loss"])
     assert "Champion against challenger" in (better.folder / "report.html").read_text("utf-8")
+
+
+def test_a_champion_that_loads_but_cannot_score_gives_way(run, name):
+    run(DATA, algorithms=GOOD)
+    champion = find_model(name)
+    broken = champion.scored_model()
+    del broken.members
+    save_model(broken, champion.folder / SCORED_MODEL_FILE)
+    result = run(GROWN, algorithms=POOR).result
+    assert result.promoted and "version 1 no longer works" in result.promotion
 
 
 def test_a_lucky_seed_is_not_promoted_however_clear_its_lead(run, monkeypatch):
