@@ -18,6 +18,7 @@ QUICK_FIT = 0.5
 MOST_SEEDS = 3
 WEIGHT_PER_SEED = 0.2
 """The noise of a seed counts with the square of its weight, so light members get one."""
+LIGHT = 0.1
 LEAST_SECONDS = 1.0
 MARGIN = 1.25
 
@@ -32,9 +33,8 @@ class Refitted:
 class Refits:
     def __init__(self, table: Prepared, weights: Mapping[Trial, float]) -> None:
         self._table, self._weights = table, weights
-        # The slowest go first so that workers end together; extra seeds are the first to be lost.
         queue = [(repeat, trial) for trial in weights for repeat in range(self._repeats(trial))]
-        self._queue = sorted(queue, key=lambda task: (task[0], -self._seconds(task[1])))
+        self._queue = sorted(queue, key=lambda task: self._turn(*task))
         self._futures: dict[Future[tuple[bytes, Sequence[Exhibit]]], Trial] = {}
 
     def seconds(self, workers: int) -> float:
@@ -64,6 +64,13 @@ class Refits:
                 refitted.members[trial].append(pickle.loads(member))
                 refitted.readable.extend(readable)
         return refitted
+
+    def _turn(self, repeat: int, trial: Trial) -> tuple[int, bool, float]:
+        """If time runs out, extra seeds are lost first and light members next.
+
+        Among the others the slowest go first, so that workers end together.
+        """
+        return repeat, self._weights[trial] < LIGHT, -self._seconds(trial)
 
     def _repeats(self, trial: Trial) -> int:
         """How many seeds are averaged. It reads no clock."""
