@@ -7,7 +7,6 @@ import pandas as pd
 
 from assay.arrays import Floats
 from assay.data.dataset import Dataset
-from assay.estimators.components import Components
 from assay.exhibits import Bars, Contours, Figure, Layer, Points
 from assay.report.profiles import sampled
 from assay.report.scales import floats
@@ -34,11 +33,14 @@ def component_figures(dataset: Dataset, inputs: Sequence[str], target: str | Non
     x, names = _standardised(frame[names])
     if len(names) < 2:
         return []
-    found = Components(x, MOST_COMPONENTS)
-    shares, (across, up) = found.shares, found(x)[:, :2].round(9).T
+    # Importing scikit-learn's PCA would take longer than the whole report does.
+    variances, axes = np.linalg.eigh(x.T @ x)
+    shares, axes = variances[::-1].clip(0) / variances.sum(), axes[:, ::-1][:, :2]
+    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])
+    across, up = (x @ axes).round(9).T
     leading = [
         listed([clipped(names[at], 30) for at in np.argsort(-w)[:3] if w[at] >= w.max() / 2])
-        for w in np.abs(found.axes[:2])
+        for w in np.abs(axes.T)
     ]
     rows = "Each dot is a row" if len(frame) == len(dataset.frame) else "Dots are a sample of rows"
     view = Figure(
@@ -50,7 +52,8 @@ def component_figures(dataset: Dataset, inputs: Sequence[str], target: str | Non
         f"columns; lines ring the dense regions. Across is mostly {leading[0]}; up is mostly "
         f"{leading[1]}.",
     )
-    bars = Bars([f"component {at + 1}" for at in range(len(shares))], (100 * shares).round(1))
+    count = min(MOST_COMPONENTS, len(shares))
+    bars = Bars([f"component {at + 1}" for at in range(count)], (100 * shares[:count]).round(1))
     caption = "The more the first two hold, the more faithful the view of the data is."
     return [view, Figure("Variation by component", "percent of the variation", "", [bars], caption)]
 

@@ -8,9 +8,9 @@ import pandas as pd
 
 from assay.arrays import Array, Floats, Ints
 from assay.data.cells import Cells
-from assay.estimators.components import Components
 from assay.problems.unlabelled.coordinates import Coordinates
 from assay.problems.unlabelled.model import BatchedModel
+from assay.problems.unlabelled.projection import Components
 from assay.problems.unlabelled.table import Unlabelled
 
 MOST_WIDTH = 40

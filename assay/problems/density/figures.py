@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 
 from assay.data.cells import Cells
-from assay.estimators.components import Components
 from assay.estimators.gaussians import log_parts, log_sum
 from assay.exhibits import Columns, Contours, Exhibit, Figure, Heat, Layer, Line, Points, Table
 from assay.problems.density.model import Distribution
 from assay.problems.unlabelled.coordinates import Coordinates
-from assay.problems.unlabelled.projection import MOST_DRAWN, Plane
+from assay.problems.unlabelled.projection import MOST_DRAWN, Components, Plane
 
 GRID = 60
 MARGIN = 0.15

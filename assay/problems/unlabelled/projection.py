@@ -1,13 +1,25 @@
-"""The plane of the first two principal components, in which rows are drawn."""
+"""Principal components, and the plane of the first two, in which rows are drawn."""
 
 from collections.abc import Sequence
 
 import numpy as np
+from sklearn.decomposition import PCA
 
 from assay.arrays import Floats
-from assay.estimators.components import Components
 
 MOST_DRAWN = 1500
+
+
+class Components:
+    """Each axis points so that its largest loading is positive."""
+
+    def __init__(self, x: Floats, most: int) -> None:
+        model = PCA(min(most, *x.shape), random_state=0).fit(x)
+        self.mean, self.axes = model.mean_, model.components_
+        self.shares = np.nan_to_num(model.explained_variance_ratio_)
+
+    def __call__(self, x: Floats) -> Floats:
+        return np.asarray((x - self.mean) @ self.axes.T)
 
 
 class Plane:
