@@ -54,7 +54,7 @@ def times(args):
                 params, start = learner.starts(shape)[0].params, time.process_time()
                 learner.fit(params, data)
                 spent, guess = time.process_time() - start, learner.cost(shape, params)
-                print(f"{problem:15}{name:15}{spent:6.2f} CPU s (its own estimate {guess:.2f})")
+                print(f"{problem:15}{name:17}{spent:6.2f} CPU s (its own estimate {guess:.2f})")
 
 
 def source(data, table):
@@ -71,7 +71,7 @@ def alone(args):
             outcome, metric = solved.outcome, solved.job.metric.name
             ours, base = outcome.metrics[metric], outcome.baseline[metric]
             print(
-                f"{table:10}{name:15}{metric:9}{ours:10.4g} baseline {base:<10.4g}{ours / base:.2f}"
+                f"{table:10}{name:17}{metric:9}{ours:10.4g} baseline {base:<10.4g}{ours / base:.2f}"
             )
 
 
