@@ -33,11 +33,16 @@ def flaml(train, args, folder):
     metric = METRICS[args.task]
     kind = "regression" if args.task == "regression" else "classification"
     model = AutoML()
-    inputs, target = train.drop(columns=args.target), train[args.target]
+    inputs, target = plainly_named(train.drop(columns=args.target)), train[args.target]
     model.fit(inputs, target, task=kind, metric=metric, time_budget=args.limit, verbose=0)
     if args.task == "regression":
-        return model.predict
-    return lambda rows: pd.DataFrame(model.predict_proba(rows), columns=model.classes_)
+        return lambda rows: model.predict(plainly_named(rows))
+    return lambda rows: pd.DataFrame(model.predict_proba(plainly_named(rows)), None, model.classes_)
+
+
+def plainly_named(rows):
+    """FLAML passes names on to LightGBM, which refuses those with a bracket or a comma."""
+    return rows.set_axis([f"x{at}" for at in range(rows.shape[1])], axis=1)
 
 
 def scoring_times(predict, test):
