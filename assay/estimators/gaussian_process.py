@@ -10,7 +10,7 @@ from scipy.special import softmax
 from sklearn.cluster import KMeans
 
 from assay.arrays import SINGLE, Array, Floats, Ints
-from assay.estimators.grid import Grid, anchors, distances, squares
+from assay.estimators.lattice import Lattice, anchors, distances, squares
 from assay.estimators.learned_kernel import LearnedKernel
 
 BLOCK = 128
@@ -52,7 +52,7 @@ class GaussianProcess:
         self._kernel = LearnedKernel(x[few], self.ramps, self.units, random)
         sample = x[few], standard[few, self.classes == 2 :], weights[few]
         self._kernel.learn(*sample, random, steps=self.steps, batch=self.batch, local=self.local)
-        self._grid = Grid(self._kernel.points(x))
+        self._lattice = Lattice(self._kernel.points(x))
         self._offset = np.log(centre) if self.classes else centre
         self._experts: list[tuple[Ints, Floats]] = []
         for rows in self._regions(shuffled):
@@ -69,12 +69,12 @@ class GaussianProcess:
         return self.decision_function(x)[:, 0]
 
     def decision_function(self, x: Floats) -> Floats:
-        points = self._grid.snap(self._kernel.points(x.astype(SINGLE, copy=False)))
+        points = self._lattice.snap(self._kernel.points(x.astype(SINGLE, copy=False)))
         region = squares(points, anchors(self._centres)).argmin(axis=1)
         scores = np.empty((len(x), len(self._offset)))
         for at in np.unique(region):
             rows, solved = self._experts[at]
-            known, inside = anchors(self._grid[rows]), np.flatnonzero(region == at)
+            known, inside = anchors(self._lattice[rows]), np.flatnonzero(region == at)
             for block in np.split(inside, range(BLOCK, len(inside), BLOCK)):
                 scores[block] = self._kernel(distances(points[block], known)) @ solved
         return np.asarray(scores + self._offset)
@@ -84,14 +84,14 @@ class GaussianProcess:
 
         A crowded one gets a sample in `shuffled` order, since a file may be sorted by its target.
         """
-        points = self._grid[shuffled]
-        if len(points) <= MOST_EXACT_ROWS:
-            self._centres = points[:1].copy()
-            return [np.arange(len(points))]
+        if len(shuffled) <= MOST_EXACT_ROWS:
+            self._centres = self._lattice[shuffled[:1]]
+            return [np.arange(len(shuffled))]
+        points = self._lattice[shuffled]
         count = math.ceil(OVERLAP * len(points) / EXPERT_ROWS)
         means = KMeans(count, n_init=1, max_iter=10, random_state=self.seed)
         means.fit(points[: min(SAMPLE, 100 * count)])
-        self._centres = self._grid.rounded(means.cluster_centers_)
+        self._centres = self._lattice.rounded(means.cluster_centers_)
         centres = anchors(self._centres)
         apart = squares(points, centres)
         gaps = distances(self._centres, centres)[apart.argmin(axis=1)]
@@ -100,7 +100,7 @@ class GaussianProcess:
 
     def _gram(self, rows: Ints) -> Floats:
         """Only the lower triangle is filled."""
-        points, gram = self._grid[rows], np.zeros((len(rows), len(rows)), SINGLE)
+        points, gram = self._lattice[rows], np.zeros((len(rows), len(rows)), SINGLE)
         known = anchors(points)
         for end in range(BLOCK, len(rows) + BLOCK, BLOCK):
             block = slice(end - BLOCK, end)

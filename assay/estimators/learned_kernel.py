@@ -5,7 +5,7 @@ from scipy.linalg import lapack
 
 from assay.arrays import SINGLE, Floats
 from assay.estimators.adam import Adam
-from assay.estimators.grid import anchors, distances
+from assay.estimators.lattice import anchors, distances
 from assay.estimators.splines import Ramps
 
 CACHED_ROWS = 512

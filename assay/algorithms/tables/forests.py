@@ -23,7 +23,7 @@ def _trees(rows: int) -> int:
 
 @dataclass(frozen=True)
 class Averaged:
-    """A forest's trees. Its own `predict` takes ten times as long on one row, in joblib."""
+    """A forest's trees. On one row, its own `predict` spends most of its time in joblib."""
 
     trees: Sequence[Any]
 

@@ -12,17 +12,18 @@ SOFTENING = 2**-10
 """Added to squared distances: the square root would magnify rounding between near rows."""
 
 
-class Grid:
+class Lattice:
     """Stored points, rounded to whole steps of a power of two.
 
-    Between points on the grid no sum is rounded, so the order in which BLAS adds has no effect.
+    Between points that lie within the stored ones' radius no sum is rounded, so the order in which
+    BLAS adds has no effect. Farther out it changes a distance in its seventh digit.
     """
 
     def __init__(self, points: Floats) -> None:
         self._centre = points.mean(axis=0)
         radius = np.linalg.norm(points - self._centre, axis=1).max(initial=1)
         self._step = SINGLE(2.0 ** math.ceil(math.log2(radius / RADIUS)))
-        self._steps = np.rint((points - self._centre) / self._step).astype(np.int16)
+        self._steps = (self.snap(points.copy()) / self._step).astype(np.int16)
 
     def __getitem__(self, rows: Ints) -> Floats:
         """Stored points, as `snap` gives them."""

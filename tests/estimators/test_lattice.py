@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from assay.estimators.grid import SOFTENING, Grid, anchors, squares
+from assay.estimators.lattice import SOFTENING, Lattice, anchors, squares
 
 
 @pytest.mark.parametrize(("width", "spread"), [(1, 0.01), (3, 10), (400, 1)])
-def test_single_precision_loses_nothing_between_points_on_the_grid(width, spread):
+def test_single_precision_loses_nothing_between_points_on_the_lattice(width, spread):
     points = np.random.default_rng(0).normal(50, spread, (300, width)).astype(np.float32)
-    grid = Grid(points)
-    stored, snapped = grid[np.arange(300)], grid.snap(points.copy())
+    lattice = Lattice(points)
+    stored, snapped = lattice[np.arange(300)], lattice.snap(points.copy())
     found = squares(snapped, anchors(stored))
     exact = cdist(snapped, stored, "sqeuclidean") + SOFTENING
     near = exact < exact.max() / 4 + SOFTENING
