@@ -29,6 +29,8 @@ def load_model(path: Path) -> "Model":
     try:
         with path.open("rb") as file:
             model: Model = pickle.load(file)
+        # An object that other versions of the libraries pickled can load, and lack an attribute.
+        model.rehearse()
     except (OSError, EOFError, pickle.UnpicklingError, ImportError, AttributeError) as error:
         raise AssayError(
             f"Cannot load {path}: {error}. It is damaged, or needs the library versions that "

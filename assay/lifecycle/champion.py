@@ -76,8 +76,7 @@ class Challenger:
         try:
             theirs, ours = champion.scored_model, self.outcome.scored_model
             duel = self.job.duel(theirs, ours) if theirs and ours else None
-        # An object that other versions of the libraries pickled can load, and lack an attribute.
-        except (AssayError, AttributeError) as error:
+        except AssayError as error:
             return Ruling(True, f"{rival} no longer works ({str(error).rstrip('.')})")
         if duel is None:
             return Ruling(True, "with no ground truth to compare on, the newest run wins")

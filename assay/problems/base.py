@@ -57,6 +57,10 @@ class Model(ABC):
     def score(self, raw: pd.DataFrame | None) -> Scored:
         """Predict from cells that are text or already typed. None means that no data was given."""
 
+    def rehearse(self) -> None:
+        """Use every fitted object once, so that a broken one shows before any data is scored."""
+        return
+
     def named(self, raw: pd.DataFrame) -> pd.DataFrame:
         """`raw` with its columns spelled as the model knows them."""
         columns = [*self.columns, *self.optional]

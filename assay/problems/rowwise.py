@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 
 import pandas as pd
 
@@ -26,6 +27,13 @@ class RowModel(Model):
         cells = self.layout.cells(frame)
         answers = self.beside(raw, self.answer(cells))
         return Scored(answers, notices + self.layout.new_categories(cells))
+
+    def rehearse(self) -> None:
+        # A plug-in may refuse a row of gaps, which says nothing against its pickle.
+        with suppress(ValueError):
+            self.score(
+                pd.DataFrame([[None] * len(self.columns)], None, [c.name for c in self.columns])
+            )
 
     def beside(self, raw: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
         """The answers, after the identifiers and times as they were typed."""

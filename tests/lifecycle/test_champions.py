@@ -38,7 +38,7 @@ def test_a_champion_that_loads_but_cannot_score_gives_way(run, name):
     del broken.members
     save_model(broken, champion.folder / SCORED_MODEL_FILE)
     result = run(GROWN, algorithms=POOR).result
-    assert result.promoted and "version 1 no longer works" in result.promotion
+    assert result.promoted and "version 1 no longer works (Cannot load" in result.promotion
 
 
 def test_a_lucky_seed_is_not_promoted_however_clear_its_lead(run, monkeypatch):
