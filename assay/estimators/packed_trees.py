@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from assay.arrays import Array, Floats, Ints
+from assay.arrays import SINGLE, Array, Floats, Ints
 
 CATEGORICAL, DEFAULT_LEFT, KNOWS_NAN = 1, 2, 8
 """Bits of a node's `decision_type`."""
@@ -63,9 +63,11 @@ class PackedTrees:
     def scores(self, x: Floats) -> Floats:
         """Rows by outputs: what `Booster.predict(x, raw_score=True)` gives."""
         right, totals = self._tests(x), np.zeros((self._outputs, len(x)))
+        # Fresh memory for each chunk would take longer to map than to use.
+        room = np.empty((len(self._chunks[0].trees), self._slots, right.shape[1]), np.uint8)
         for chunk in self._chunks:
-            slots = np.zeros((len(chunk.trees), self._slots, right.shape[1]), np.uint8)
-            slots[:, 0] = 255
+            slots = room[: len(chunk.trees)]
+            slots[:, 0], slots[:, 1:] = 255, 0
             flat = slots.reshape(-1, right.shape[1])
             for test, low, middle, high in chunk.levels:
                 rows = right.take(test, axis=0)
@@ -116,7 +118,10 @@ class _Tests:
             if self._categorical[own.start]:
                 unknown = self._sets.shape[1] - 1
                 codes = np.where((values >= 0) & (values < unknown), values, unknown).astype(int)
-                right[own] = np.packbits(self._sets[threshold.astype(int)].take(codes, axis=1), 1)
+                levels = np.flatnonzero(np.bincount(codes))
+                rows = np.packbits(codes == levels[:, None], axis=1).astype(SINGLE)
+                # No two levels share a row, so the sum of their bytes is their union.
+                right[own] = self._sets[np.ix_(threshold.astype(int), levels)] @ rows
             else:
                 right[own] = np.packbits(values > threshold[:, None], axis=1)
                 right[own] |= self._gap_right[own, None] * np.packbits(np.isnan(values))
@@ -125,7 +130,7 @@ class _Tests:
 
 def _field(text: str, key: str, kind: Any = np.int64) -> Array:
     """The numbers of every tree's line `key=`, end to end."""
-    return np.array(" ".join(re.findall(f"\n{key}=(.*)", text)).split(), kind)
+    return np.fromstring(" ".join(re.findall(f"\n{key}=(.+)", text)), kind, sep=" ")
 
 
 def _place(children: Ints, roots: Ints, count: int) -> tuple[Ints, Ints, Ints]:

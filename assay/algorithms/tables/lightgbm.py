@@ -1,6 +1,6 @@
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -29,7 +29,8 @@ PASSED_ON = (
 
 @dataclass(frozen=True)
 class Boosted:
-    booster: Any
+    text: str
+    """LightGBM's own format. Each way of scoring reads it when it is first needed."""
     rounds_: int
     centre: float
     spread: float
@@ -47,15 +48,21 @@ class Boosted:
         if len(x) >= ROWS_TO_PACK:
             return self._packed.scores(x)
         # On a busy machine, waiting for a second thread takes longer than these few rows do.
-        scores = self.booster.predict(x, raw_score=True, num_threads=1)
+        scores = self._booster.predict(x, raw_score=True, num_threads=1)
         return np.asarray(scores).reshape(len(x), -1)
 
     @cached_property
+    def _booster(self) -> Any:
+        import lightgbm
+
+        return lightgbm.Booster(model_str=self.text)
+
+    @cached_property
     def _packed(self) -> PackedTrees:
-        return PackedTrees(self.booster.model_to_string())
+        return PackedTrees(self.text)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_packed"}
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
 @register
@@ -161,9 +168,9 @@ class LightGbm(Learner):
                 or (exhausted and done > 50)
             ):
                 break
-        # Loading it back drops the training data and the rounds after the best.
-        trimmed = lightgbm.Booster(model_str=booster.model_to_string(num_iteration=best))
-        return Boosted(trimmed, best, float(centre), float(spread))
+        return Boosted(
+            booster.model_to_string(num_iteration=best), best, float(centre), float(spread)
+        )
 
 
 def _objective(data: Training) -> dict[str, Any]:
