@@ -12,11 +12,28 @@ MOST_OF_A_FAMILY = 2
 STANDARD_ERRORS = 3
 
 
-def greedy_weights(predictions: Floats, loss: Callable[[Floats], Floats], least: Floats) -> Floats:
+def lean_weights(predictions: Floats, loss: Callable[[Floats], Floats], prices: Floats) -> Floats:
+    """`greedy_weights` without the members that add time to every prediction and no accuracy.
+
+    A member stays if the others, weighed anew, raise the loss by more than its price, a share.
+    """
+    weights = greedy_weights(predictions, loss)
+    while len(members := np.flatnonzero(weights)) > 1:
+        others = (1 - np.eye(len(members))) * weights[members] / (1 - weights[members, None])
+        now, without = loss(weights @ predictions).sum(), loss(others @ predictions[members])
+        idlest = members[np.argmin((without.sum(axis=1) - now) / prices[members])]
+        rest, leaner = members[members != idlest], np.zeros_like(weights)
+        leaner[rest] = greedy_weights(predictions[rest], loss)
+        if loss(leaner @ predictions).sum() > now * (1 + prices[idlest]):
+            break
+        weights = leaner
+    return weights
+
+
+def greedy_weights(predictions: Floats, loss: Callable[[Floats], Floats]) -> Floats:
     """Ensemble selection (Caruana et al., 2004): a weight for each row of `predictions`.
 
     `loss` gives each cell's part of its row's loss.
-    Members with less than their `least` weight are dropped: they cost time in every prediction.
     """
     counts = np.zeros(len(predictions))
     total = np.zeros_like(predictions[0])
@@ -28,8 +45,7 @@ def greedy_weights(predictions: Floats, loss: Callable[[Floats], Floats], least:
         total = total + predictions[pick]
         if losses[pick] < best_loss or size == 1:
             best_loss, best = losses[pick], counts / size
-    kept = np.where(best >= np.minimum(least, best.max()), best, 0)
-    return np.asarray(kept / kept.sum())
+    return best
 
 
 def contender_weights(losses: Floats, families: Sequence[str]) -> Floats:

@@ -8,7 +8,10 @@ from sklearn.metrics import median_absolute_error
 from assay.errors import DataError, UsageError
 from assay.metrics import custom
 from assay.problems.tables.model import BATCH
+from assay.problems.tables.refitting import Refits
+from assay.search.budget import Budget
 from tests.samples import table_for
+from tests.solving import InlineWorkers
 
 RIDGE = {"algorithms": "ridge", "trials": 1, "target": "spend"}
 LOGISTIC = {"algorithms": "logistic", "trials": 1, "target": "churn"}
@@ -265,3 +268,17 @@ def test_trees_get_the_telling_numbers_of_a_wide_table_and_learn_that_inside_fol
         e.algorithm: e.score for e in solve(frame.assign(y=noise), **options).findings.leaderboard
     }
     assert scores["lightgbm"] > 0.97 * scores["baseline"]
+
+
+def test_heavy_members_are_refitted_before_light_ones_and_extra_seeds_last(solve, monkeypatch):
+    solved = solve(table_for("spend", 300), target="spend", algorithms="lightgbm,mlp", trials=2)
+    trials, order = {trial.algorithm: trial for trial in solved.findings.trials}, []
+    monkeypatch.setattr(
+        "assay.problems.tables.fitting.TableWork.refit",
+        lambda work, learner, params, lessons, repeat, *_: order.append((learner.name, repeat)),
+    )
+    workers = InlineWorkers()
+    workers.share(solved.job.workload)
+    weights = {trials["mlp"]: 0.05, trials["lightgbm"]: 0.3, trials["baseline"]: 0.65}
+    Refits(solved.job.table, weights).start(workers, Budget(None))
+    assert order == [("lightgbm", 0), ("baseline", 0), ("mlp", 0), ("lightgbm", 1)]

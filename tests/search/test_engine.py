@@ -12,7 +12,7 @@ import pytest
 
 from assay.algorithms.base import Algorithm, Real, Start
 from assay.config.loading import make_config
-from assay.search.blend import contender_weights, greedy_weights
+from assay.search.blend import contender_weights, greedy_weights, lean_weights
 from assay.search.budget import Budget
 from assay.search.engine import Search
 from assay.search.journal import Journal
@@ -160,9 +160,19 @@ def test_all_gives_each_algorithm_a_trial_before_any_gets_a_second(search):
 
 def test_the_blend_mixes_errors_that_cancel_and_leaves_out_the_useless():
     errors = np.array([[1.0, 1, 1], [-2, -2, -2], [9, -9, 9]])
-    weights = greedy_weights(errors, np.square, np.zeros(3))
-    assert weights == pytest.approx([2 / 3, 1 / 3, 0])
-    assert greedy_weights(errors, np.square, np.array([0.9, 0.4, 0])).tolist() == [1, 0, 0]
+    assert greedy_weights(errors, np.square) == pytest.approx([2 / 3, 1 / 3, 0])
+
+
+def test_a_member_stays_only_if_it_gains_more_than_its_price():
+    first, second, slight = np.random.default_rng(0).normal(size=(3, 5000))
+    errors = np.array([first + 0.05 * slight, second, first - 0.05 * slight])
+    assert greedy_weights(errors, np.square).min() > 0.1
+    assert lean_weights(errors, np.square, np.full(3, 1e-4)).min() > 0.1
+    # The twins save a thousandth of the loss by being two, and the dearer one goes.
+    for prices, expected in [([9, 1, 1], [0, 0.5, 0.5]), ([1, 1, 9], [0.5, 0.5, 0])]:
+        weights = lean_weights(errors, np.square, 0.01 * np.array(prices))
+        assert weights == pytest.approx(expected, abs=0.04)
+    assert sorted(lean_weights(errors, np.square, np.full(3, 2.0))) == [0, 0, 1]
 
 
 def test_contenders_are_those_that_the_cases_cannot_tell_from_the_best():

@@ -102,7 +102,7 @@ class Learner(Algorithm[Shape]):
     random: ClassVar[bool] = False
     """Fits with different seeds differ enough to be worth averaging."""
     slow: ClassVar[bool] = False
-    """It is slow to predict, so it needs more weight than others to stay in a blend."""
+    """It is slow to predict, so it has to gain more than others to stay in a blend."""
     most_rows: ClassVar[int | None] = None
     """Of a larger table it is given a sample."""
     most_numbers: ClassVar[int | None] = None

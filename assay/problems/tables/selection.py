@@ -9,13 +9,14 @@ import numpy as np
 from assay.algorithms.tables.base import Learner
 from assay.arrays import Floats
 from assay.problems.tables.target import Observed, Target
-from assay.search.blend import contender_weights, greedy_weights
+from assay.search.blend import contender_weights, lean_weights
 from assay.search.trials import Metric, Trial
 
 BEST_OF_A_FAMILY = 4
 LEADERS = 22
 OTHER_FAMILIES = 10
-LEAST_WEIGHT, LEAST_IF_SLOW = 0.04, 0.11
+LEAST_GAIN, LEAST_IF_SLOW = 0.0005, 0.0015
+"""The share of a blend's loss that a member has to save."""
 SMALL_SAMPLE = 150
 ROWS_TO_FIT_WEIGHTS = 2000
 """On fewer, greedy weights overfit, and are shrunk towards a plain mean of the contenders."""
@@ -75,7 +76,7 @@ class Selector:
             return Selection({best: 1.0}, scores[best], None)
         mixable, loss = self.target.blending(truth, [predictions[trial] for trial in rivals])
         slow = [self.algorithms[trial.algorithm].slow for trial in rivals]
-        options = [greedy_weights(mixable, loss, np.where(slow, LEAST_IF_SLOW, LEAST_WEIGHT))]
+        options = [lean_weights(mixable, loss, np.where(slow, LEAST_IF_SLOW, LEAST_GAIN))]
         if len(truth.y) < ROWS_TO_FIT_WEIGHTS:
             plain = contender_weights(loss(mixable), [trial.algorithm for trial in rivals])
             options.insert(0, (options[0] + plain) / 2)
