@@ -21,6 +21,8 @@ CLASSIFICATION = ("classification",)
 REGRESSION = ("regression",)
 BOTH = CLASSIFICATION + REGRESSION
 MANY_CLASSES = 10
+HUGE = 160_000
+"""Above so many training rows, a default budget has time for only a few trials."""
 LARGE = 5000
 """Training rows from which sharper models beat smoother ones."""
 MOST_FOR_TREES = 400

@@ -5,7 +5,7 @@ import numpy as np
 
 from assay.algorithms import register
 from assay.algorithms.base import Choice, Params, Space, Start, Whole
-from assay.algorithms.tables.base import LARGE, Learner, Shape, Training, later
+from assay.algorithms.tables.base import HUGE, LARGE, Learner, Shape, Training, later
 from assay.estimators.gaussian_process import MOST_EXACT_ROWS, OVERLAP, SAMPLE, GaussianProcess
 
 MOST_ROWS = 80_000
@@ -61,7 +61,7 @@ class Process(Learner):
             *logged,
         ]
         # Of a very large table it sees too little to be among the first.
-        return later(starts) if shape.rows > 2 * MOST_ROWS else starts
+        return later(starts) if shape.rows > HUGE else starts
 
     def cost(self, shape: Shape, params: Params) -> float:
         shape, rows = self.narrowed(shape), min(shape.rows, MOST_ROWS)

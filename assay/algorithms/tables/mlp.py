@@ -5,7 +5,7 @@ import numpy as np
 
 from assay.algorithms import register
 from assay.algorithms.base import LATE, Choice, Params, Real, Space, Start, Whole
-from assay.algorithms.tables.base import LARGE, Learner, Shape, Training
+from assay.algorithms.tables.base import HUGE, LARGE, Learner, Shape, Training
 from assay.estimators.network import EMBEDDING, FREQUENCIES, Network, batch_size
 
 MOST_EMBEDDED = 100
@@ -49,8 +49,9 @@ class Mlp(Learner):
         narrow["epochs"] = round(0.7 * epochs)
         gentle = {"rate": 6e-3, "decay": 0.05, "frequency": 0.1, "encoding": "scaled"}
         logged = [Start(LATE if large else 27, {"target": "log"})] if shape.skewed else []
+        # A huge table has time for two or three trials, and two families blend best.
         return [
-            Start(7 if large else 4, first),
+            Start(2.5 if shape.rows > HUGE else 7 if large else 4, first),
             Start(LATE if large else 12, narrow | {"frequency": 0.0}),
             Start(14, narrow | {"frequency": 0.1, "decay": 0.5, "dropout": 0.25}),
             Start(LATE if large else 25, gentle | {"epochs": epochs}),
