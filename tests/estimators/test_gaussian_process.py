@@ -6,7 +6,7 @@ from sklearn.metrics import r2_score
 
 from assay.estimators import gaussian_process
 from assay.estimators.gaussian_process import GaussianProcess
-from assay.estimators.grid import SOFTENING
+from assay.estimators.lattice import SOFTENING
 from assay.estimators.learned_kernel import LearnedKernel
 
 
@@ -44,7 +44,7 @@ def test_the_mean_is_kernel_ridges():
     ridge = KernelRidge(kernel.noise, kernel="precomputed")
     ridge.fit(gram(kernel, x[:100], x[:100]), y - centre, weights / weights.mean())
     expected = centre + ridge.predict(gram(kernel, x[100:], x[:100]))
-    # The reference does not round its points to a grid.
+    # The reference does not round its points to a lattice.
     np.testing.assert_allclose(process.predict(x[100:]), expected, atol=4e-3)
 
 
