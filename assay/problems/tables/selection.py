@@ -15,7 +15,7 @@ from assay.search.trials import Metric, Trial
 BEST_OF_A_FAMILY = 4
 LEADERS = 22
 OTHER_FAMILIES = 10
-LEAST_GAIN, LEAST_IF_SLOW = 0.0005, 0.0015
+LEAST_GAIN, LEAST_IF_SLOW = 0.0002, 0.0006
 """The share of a blend's loss that a member has to save."""
 SMALL_SAMPLE = 150
 ROWS_TO_FIT_WEIGHTS = 2000
