@@ -9,7 +9,7 @@ from assay.config import Config
 from assay.errors import AssayError, DataError
 from assay.exhibits import Note
 from assay.lifecycle.champion import Champion
-from assay.lifecycle.costs import CONTEST_SECONDS, PublishingCost
+from assay.lifecycle.costs import PublishingCost, contest_seconds
 from assay.lifecycle.drift import drift_notes, drift_since, schema_verdicts
 from assay.lifecycle.exhibits import contest_exhibits, drift_exhibits
 from assay.lifecycle.folder import write_config
@@ -211,11 +211,8 @@ class Experiment:
         self.session.progress.trial(trial, leaderboard, metric.name)
 
     def _contest_seconds(self) -> float:
-        """A job that refreshes its champion fits it twice, as the champion's own run did."""
-        if not self._champion:
-            return 0.0
         refits = type(self.work.job).refresh is not Job.refresh
-        return CONTEST_SECONDS + 1.5 * refits * self._champion.result.evaluation_seconds
+        return contest_seconds(self._champion, refits=refits) if self._champion else 0.0
 
     def _keep_time_back(self) -> None:
         budget = self.session.budget

@@ -120,6 +120,7 @@ def compare_scoring(runs):
     times = ["many_rows_seconds", "one_row_seconds"]
     speed = (theirs.reindex(columns=times) / ours.reindex(columns=times)).dropna()
     print("Times as fast at scoring", speed.join(theirs.tool).round(1).to_string(), sep="\n")
+    print("Geometric mean", np.exp(np.log(speed).mean()).round(1).to_string(), sep="\n")
 
 
 def main():

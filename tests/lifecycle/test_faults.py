@@ -10,8 +10,9 @@ import pandas as pd
 import pytest
 
 from assay.errors import AssayError
-from assay.lifecycle.costs import PublishingCost
+from assay.lifecycle.costs import PublishingCost, contest_seconds
 from assay.lifecycle.references import find_model, open_store
+from assay.models import SCORED_MODEL_FILE, Stored
 from assay.report.progress import Progress
 from assay.results import Result, earlier_result, staged
 from assay.search.journal import Claim
@@ -192,3 +193,11 @@ def test_the_time_kept_for_publishing_follows_sizes_and_the_last_run(tmp_path):
     assert cost(10**6).seconds > heavy.seconds > small.seconds
     small.remember(9.0)
     assert cost(100).seconds == pytest.approx(9.0, rel=0.01)
+
+
+def test_more_time_is_kept_back_to_meet_a_large_champion(tmp_path):
+    champion = Stored(tmp_path, Result(name="large"))
+    without = contest_seconds(champion, refits=False)
+    with (tmp_path / SCORED_MODEL_FILE).open("wb") as file:
+        file.truncate(100_000_000)
+    assert without < 1 and contest_seconds(champion, refits=False) > 5
