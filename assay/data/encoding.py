@@ -78,7 +78,8 @@ class Encoder:
         return self._join(blocks)
 
     def transform(self, cells: Cells) -> Floats:
-        x = self._join([part(cells) for part in self._parts])
+        with np.errstate(over="ignore"):
+            x = self._join([part(cells) for part in self._parts])
         return x.clip(-self._farthest, self._farthest, out=x)
 
     def _join(self, blocks: list[Array]) -> Floats:
